@@ -1,5 +1,6 @@
-"""The path of orthogonal matching pursuit."""
+"""The path of orthogonal matching pursuit, and what it shares with that of boosting."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,7 +15,33 @@ from stopwise.design.view import Design, LinearMap
 
 
 @dataclass(frozen=True)
-class OMPPath:
+class GreedyPath(ABC):
+    """The models of a method that picks one column at each step."""
+
+    selected: Indices
+    residuals: Floats
+    n_passes: int
+
+    def coef(self, m: int) -> Floats:
+        """Return the coefficients after m steps, of shape (p,), in the units of X and y."""
+        return self._model(self._step(m))[0]
+
+    def intercept(self, m: int) -> float:
+        """Return the intercept after m steps."""
+        return self._model(self._step(m))[1]
+
+    def _step(self, m: int) -> int:
+        if check_count(m, "m", 0) > len(self.selected):
+            raise ValueError(f"The path has {len(self.selected)} steps; got m = {m}.")
+        return m
+
+    @abstractmethod
+    def _model(self, m: int) -> tuple[Floats, float]:
+        """Return the coefficients and the intercept after m steps."""
+
+
+@dataclass(frozen=True)
+class OMPPath(GreedyPath):
     """The first steps of OMP.
 
     Attributes
@@ -38,25 +65,12 @@ class OMPPath:
     array([2, 8])
     """
 
-    selected: Indices
-    residuals: Floats
-    n_passes: int
     _triangle: Floats = field(repr=False)
     _gains: Floats = field(repr=False)
     _fixed: Floats = field(repr=False)
     _map: LinearMap = field(repr=False)
 
-    def coef(self, m: int) -> Floats:
-        """Return the coefficients after m steps, of shape (p,), in the units of X and y."""
-        return self._model(m)[0]
-
-    def intercept(self, m: int) -> float:
-        """Return the intercept after m steps."""
-        return self._model(m)[1]
-
     def _model(self, m: int) -> tuple[Floats, float]:
-        if check_count(m, "m", 0) > len(self.selected):
-            raise ValueError(f"The path has {len(self.selected)} steps; got m = {m}.")
         values = self._gains[:m] @ self._triangle[:m, :m]
         return self._map.restore(self.selected[:m], values, self._fixed)
 

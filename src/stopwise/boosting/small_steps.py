@@ -10,9 +10,10 @@ from sklearn.base import RegressorMixin
 
 from stopwise._base import LinearModel, all_or_nothing
 from stopwise._docstrings import documented_like
-from stopwise._numeric import Floats, Indices
+from stopwise._numeric import Floats
 from stopwise._progress import progress
 from stopwise.boosting.componentwise import Boosting
+from stopwise.boosting.path import GreedyPath
 from stopwise.design.inputs import ColumnChoice, Matrix, check_count, check_number
 from stopwise.design.view import Design, LinearMap
 
@@ -21,7 +22,7 @@ _MOST_STEPS, _MOST_STEPS_A_COLUMN = 2000, 20
 
 
 @dataclass(frozen=True)
-class BoostingPath:
+class BoostingPath(GreedyPath):
     """The steps that :class:`EarlyStoppedBoosting` computed.
 
     Attributes
@@ -45,24 +46,11 @@ class BoostingPath:
     array([2, 8])
     """
 
-    selected: Indices
-    residuals: Floats
-    n_passes: int
     _moves: Floats = field(repr=False)
     _fixed: Floats = field(repr=False)
     _map: LinearMap = field(repr=False)
 
-    def coef(self, m: int) -> Floats:
-        """Return the coefficients after m steps, of shape (p,), in the units of X and y."""
-        return self._model(m)[0]
-
-    def intercept(self, m: int) -> float:
-        """Return the intercept after m steps."""
-        return self._model(m)[1]
-
     def _model(self, m: int) -> tuple[Floats, float]:
-        if check_count(m, "m", 0) > len(self.selected):
-            raise ValueError(f"The path has {len(self.selected)} steps; got m = {m}.")
         columns, places = np.unique(self.selected[:m], return_inverse=True)
         values = np.bincount(places, self._moves[:m]).astype(np.float64)
         return self._map.restore(columns, values, self._fixed)
