@@ -76,7 +76,7 @@ def _run(args: argparse.Namespace, sources: Path) -> Path:
     name = Path(args.name).stem
     jobs = plan(sources / "notebooks", args.profile, dict(args.parameter), only=name)
     executed = run_jobs(jobs, data=sources / "data", **_run_options(args))
-    return export(name, executed[name], args.work)
+    return export(name, executed[name], sources, args.work)
 
 
 def _analyze(args: argparse.Namespace, sources: Path) -> Path:

@@ -154,6 +154,18 @@ def test_chapter_shows_its_parameters_and_offers_a_readable_notebook(built):
     assert "the error is 0.375." in notebook.cells[1].outputs[0].data["text/markdown"]
 
 
+def test_run_writes_plain_text_and_keeps_the_path_of_a_file(copy):
+    table = copy / "table.csv"
+    table.write_text("1")
+    assert stopwise(copy, "run", "one", "-p", "table", str(table), "-p", "error", "0.375") == 0
+    notebook = nbformat.read(copy / "_build/notebooks/one.ipynb", as_version=4)
+    nbformat.validate(notebook)
+    text = notebook.cells[1].outputs[0].data["text/markdown"]
+    assert "In Theorem “Small” the error is 0.375." in text
+    assert any(str(table) in cell.source for cell in notebook.cells)
+    assert notebook.cells[-1].source.endswith("- Anonymous (2000). *A title*.")
+
+
 def test_archive_holds_the_sources_and_nothing_of_the_user(built, tmp_path):
     assert f'href="../{ARCHIVE}"' in page(built, "chapters/one.html")
     assert (built / "_build/html" / ARCHIVE).is_file()

@@ -8,9 +8,11 @@ from nbformat import v4
 from stopwise import cli
 from stopwise._paths import SOURCES
 from stopwise.compendium import PROFILES
-from stopwise.compendium.chapter import page, readable
+from stopwise.compendium.chapter import page
 from stopwise.compendium.errors import CompendiumError
 from stopwise.compendium.fingerprint import fingerprint, shared_fingerprint
+from stopwise.compendium.jupyter import for_jupyter
+from stopwise.compendium.markup import PlainMarkdown, prose
 from stopwise.compendium.parameters import plan
 from stopwise.compendium.publish import publish
 
@@ -156,7 +158,26 @@ def test_a_glued_figure_shows_in_jupyter_and_only_where_the_page_places_it(folde
     (job,) = plan(folder, "quick", {}, only="first")
     in_book = page(notebook, job, profile="quick", download="first.ipynb")
     assert list(in_book.cells[0].outputs[0].data) == ["application/papermill.record/image/png"]
-    assert list(readable(notebook).cells[0].outputs[0].data) == ["image/png"]
+    in_jupyter = for_jupyter(notebook, PlainMarkdown(folder.parent), "claims")
+    assert list(in_jupyter.cells[1].outputs[0].data) == ["image/png"]
+
+
+def test_two_works_of_one_year_are_told_apart_and_listed(tmp_path):
+    entries = [("a", "Ada", "First"), ("b", "Ada", "Second"), ("c", "Bo", "Third")]
+    bib = "".join(f"@misc{{{k}, author={{{a}}}, title={{{t}}}, year=2000}}" for k, a, t in entries)
+    text = "{cite:t}`b` and {cite:p}`b,c`"
+    plain = PlainMarkdown(write(tmp_path, {"book/references.bib": bib, "book/one.md": text}))
+    assert plain(text, "one") == "Ada (2000b) and (Ada, 2000b; Bo, 2000)"
+    listed = "## References\n\n- Ada (2000b). *Second*.\n- Bo (2000). *Third*."
+    assert plain.references("one") == listed
+
+
+def test_no_chapter_keeps_book_markup_in_jupyter():
+    plain = PlainMarkdown(SOURCES)
+    for job in plan(SOURCES / "notebooks", "quick", {}):
+        text = plain(prose(job.notebook.to_ipynb()), job.notebook.name)
+        left = re.findall(r"\{(?!glue:text)[a-z:]+\}`|```\{|^:\w+:|^\(\S+\)=$", text, re.MULTILINE)
+        assert left == [], job.notebook.name
 
 
 def test_publishing_drops_old_pages_and_keeps_other_files(tmp_path):

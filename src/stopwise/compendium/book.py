@@ -8,7 +8,6 @@ import sys
 from collections.abc import Mapping
 from contextlib import redirect_stderr
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,10 +16,11 @@ from jupyter_book.sphinx import build_sphinx
 from sphinx.util.console import strip_colors
 
 from stopwise import __version__
-from stopwise.compendium.chapter import for_jupyter, page
+from stopwise.compendium.chapter import page, portable
 from stopwise.compendium.claims import claims_page
 from stopwise.compendium.errors import CompendiumError
-from stopwise.compendium.markup import PlainMarkdown, prose
+from stopwise.compendium.jupyter import for_jupyter
+from stopwise.compendium.markup import PlainMarkdown
 from stopwise.compendium.parameters import Job, plan
 from stopwise.compendium.provenance import provenance_page
 from stopwise.compendium.publish import publish
@@ -84,13 +84,10 @@ def _assemble(
     (stage.parent / "downloads").mkdir()
     order = sorted(executed, key=listed.index)
     chapters = {name: nbformat.read(executed[name], as_version=4) for name in order}
-    texts = {file.stem: file.read_text(encoding="utf-8") for file in stage.glob("*.md")}
-    texts |= {"claims": "(claims)=\n# Claims and checks", "provenance": "# Provenance"}
-    texts |= {name: prose(notebook) for name, notebook in chapters.items()}
-    plain, address = PlainMarkdown(texts, stage / "references.bib"), repository(sources)
+    plain, address = PlainMarkdown(sources), repository(sources)
     for name, notebook in chapters.items():
         download = f"../../downloads/{name}.ipynb"
-        copy = for_jupyter(notebook, partial(plain, page=name))
+        copy = for_jupyter(portable(notebook), plain, name)
         nbformat.write(copy, stage / "chapters" / download)
         shown = page(notebook, jobs[name], profile=profile, download=download, repository=address)
         nbformat.write(shown, stage / "chapters" / f"{name}.ipynb")

@@ -1,23 +1,20 @@
-"""Turn an executed notebook into a page of the book, and into a file to open in Jupyter."""
+"""Turn an executed notebook into a page of the book."""
 
 import ast
 import json
 import shlex
-from collections.abc import Callable, Iterator
 from copy import deepcopy
 from typing import Any
 
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
+from nbformat.v4 import new_markdown_cell
 
 from stopwise.compendium.claims import anchor, verdicts_of
 from stopwise.compendium.fingerprint import named_files
-from stopwise.compendium.live import GLUED_TEXT, fill
+from stopwise.compendium.jupyter import show_glued
 from stopwise.compendium.parameters import Job
 from stopwise.compendium.source import ARCHIVE, FOLDER
 
-# MyST-NB stores a glued output under this prefix to its MIME types, which Jupyter does not show.
-_HIDDEN = "application/papermill.record/"
 _LONGEST_UNFOLDED = 14
 
 _RERUN = """\
@@ -45,13 +42,6 @@ pip install -c requirements.txt -e ".[book]"
 Next time you need only the last command, to which `-p KEY VALUE` adds a change of parameter.
 You can also {{download}}`download the notebook <{download}>` for JupyterLab in that environment.
 ````"""
-
-_LIVE_TEXT = """\
-# Run this first. It keeps the numbers in the text equal to those of your run.
-from stopwise.compendium.live import LiveText
-
-show_text = LiveText()"""
-_NO_SLIDER = "*A figure with a slider appears here when you choose Run All Cells in the Run menu.*"
 
 
 def parameters_of(notebook: NotebookNode) -> dict[str, Any]:
@@ -84,7 +74,7 @@ def page(
             command += ["-p", key, value if isinstance(value, str) else json.dumps(value)]
 
     notebook = portable(notebook)
-    _show_glued(notebook, shown=False)
+    show_glued(notebook, shown=False)
     cells, boxes = [], []
     anchored: set[str] = set()
     for cell in notebook.cells:
@@ -123,78 +113,8 @@ def portable(notebook: NotebookNode) -> NotebookNode:
     return notebook
 
 
-def readable(notebook: NotebookNode) -> NotebookNode:
-    """Return a copy in which Jupyter shows the glued figures, tables and numbers."""
-    notebook, values = _with_outputs_shown(notebook)
-    for cell in notebook.cells:
-        if cell.cell_type == "markdown":
-            cell.source = fill(cell.source, values)
-    return notebook
-
-
-def for_jupyter(notebook: NotebookNode, plain: Callable[[str], str]) -> NotebookNode:
-    """Return the copy to download, with its text rewritten by `plain`.
-
-    Text that quotes the run becomes the output of a folded cell, so a new run replaces it.
-    """
-    notebook, values = _with_outputs_shown(portable(notebook))
-    for position, cell in enumerate(notebook.cells):
-        if cell.cell_type == "markdown":
-            cell.source = text = plain(cell.source)
-            if GLUED_TEXT.search(text):
-                lines = "".join(f"    {line!r}\n" for line in text.splitlines(keepends=True))
-                notebook.cells[position] = new_code_cell(
-                    f"# Text, with the numbers of the run\nshow_text(\n{lines})",
-                    metadata={"jupyter": {"source_hidden": True}},
-                    outputs=[_markdown_output(fill(text, values))],
-                )
-        elif cell.cell_type == "code":
-            # Jupyter strips the drawing from a notebook that is not trusted, and leaves its digits.
-            cell.outputs = [
-                _markdown_output(_NO_SLIDER) if _is_slider(output) else output
-                for output in cell.outputs
-            ]
-    notebook.cells.insert(0, new_code_cell(_LIVE_TEXT))
-    return notebook
-
-
-def _markdown_output(text: str) -> NotebookNode:
-    return new_output("display_data", {"text/markdown": text})
-
-
-def _is_slider(output: NotebookNode) -> bool:
-    return "slider-figure" in output.get("data", {}).get("text/html", "")
-
-
-def _with_outputs_shown(notebook: NotebookNode) -> tuple[NotebookNode, dict[str, str]]:
-    """Return a copy that shows the glued figures and tables, and the glued numbers by key."""
-    notebook = deepcopy(notebook)
-    _show_glued(notebook, shown=True)
-    values = {
-        output.metadata.scrapbook.name: output.data.pop("text/plain").strip("'\"")
-        for output in _glued(notebook)
-        if set(output.data) == {"text/plain"}
-    }
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.outputs = [output for output in cell.outputs if output.get("data") != {}]
-    return notebook, values
-
-
 def _tags(cell: NotebookNode) -> list[str]:
     return cell.metadata.get("tags", [])
-
-
-def _glued(notebook: NotebookNode) -> Iterator[NotebookNode]:
-    for cell in notebook.cells:
-        yield from (o for o in cell.get("outputs", []) if "scrapbook" in o.get("metadata", {}))
-
-
-def _show_glued(notebook: NotebookNode, *, shown: bool) -> None:
-    prefix = "" if shown else _HIDDEN
-    for output in _glued(notebook):
-        output.data = {prefix + kind.removeprefix(_HIDDEN): x for kind, x in output.data.items()}
-        output.metadata.scrapbook.mime_prefix = prefix
 
 
 def _with_values(source: str, values: dict[str, Any]) -> str:

@@ -1,9 +1,13 @@
 """Read the book's markup, and rewrite it as the plain Markdown that JupyterLab shows."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
+from string import ascii_lowercase
+from typing import NamedTuple
 
+import jupytext
 from nbformat import NotebookNode
 from pybtex.database import parse_file  # type: ignore[import-untyped]
 from pybtex.richtext import Text  # type: ignore[import-untyped]
@@ -17,6 +21,13 @@ _STATEMENT = re.compile(r"`{3}\{prf:(?!proof)(\w+)\} *(.*)\n(?::(?!label).*\n)*(
 _ROLE = re.compile(r"\{(?!glue:text)([a-z:]+)\}`([^`]+)`")
 _TARGET = re.compile(r"^\(([\w-]+)\)=\n+(?:(?=#+ (.*)))?", re.MULTILINE)
 _EQUATION_END = re.compile(r"\$\$ *\(([\w-]+)\)$", re.MULTILINE)
+_GENERATED_PAGES = {"claims": "(claims)=\n# Claims and checks", "provenance": "# Provenance"}
+
+
+class _Work(NamedTuple):
+    authors: str
+    year: str
+    title: str
 
 
 def prose(notebook: NotebookNode) -> str:
@@ -35,10 +46,18 @@ def statements(text: str) -> Iterator[tuple[str, str, str]]:
 
 
 class PlainMarkdown:
-    """Rewrites pages, given the text of all of them by name, and the bibliography's file."""
+    """Rewrites the pages of the book whose ``book/`` and ``notebooks/`` are in `sources`."""
 
-    def __init__(self, pages: Mapping[str, str], bibliography: Path) -> None:
-        self._works = parse_file(bibliography).entries
+    def __init__(self, sources: Path) -> None:
+        pages = _GENERATED_PAGES.copy()
+        for file in sources.glob("book/*.md"):
+            pages[file.stem] = file.read_text(encoding="utf-8")
+        for file in sources.glob("notebooks/*.py"):
+            pages[file.stem] = prose(jupytext.read(file, fmt="py:percent"))
+        self._works = {
+            key: work for file in sources.glob("book/*.bib") for key, work in _works(file).items()
+        }
+        self._pages = pages
         self._titles = {name: title(text) for name, text in pages.items()}
         self._names: dict[str, str] = {}
         self._equations: dict[str, tuple[str, int]] = {}
@@ -56,15 +75,26 @@ class PlainMarkdown:
         text = _ROLE.sub(lambda role: self._role(role[1], role[2], page), text)
         return _DIRECTIVE.sub(_directive, text)
 
+    def references(self, page: str) -> str:
+        """Return a section that lists the works that `page` cites, or "" if it cites none."""
+        cited = [keys for kind, keys in _ROLE.findall(self._pages[page]) if kind.startswith("cite")]
+        works = sorted({work for keys in cited for work in self._cited(keys)})
+        lines = "".join(f"\n- {work.authors} ({work.year}). *{work.title}*." for work in works)
+        return lines and f"## References\n{lines}"
+
+    def _cited(self, keys: str) -> list[_Work]:
+        # Sphinx reports an unknown key, with its place.
+        return [self._works.get(key.strip(), _Work(key, "", "")) for key in keys.split(",")]
+
     def _role(self, kind: str, target: str, page: str) -> str:
         if own_words := re.fullmatch(r"(.+?)\s*<[^<>]+>", target, re.DOTALL):
             return own_words[1]
         match kind:
             case "cite:t" | "cite:p":
-                works = [self._work(key.strip()) for key in target.split(",")]
+                works = self._cited(target)
                 if kind == "cite:t":
-                    return ", ".join(f"{authors} ({year})" for authors, year in works)
-                return f"({'; '.join(f'{authors}, {year}' for authors, year in works)})"
+                    return ", ".join(f"{authors} ({year})" for authors, year, _ in works)
+                return f"({'; '.join(f'{authors}, {year}' for authors, year, _ in works)})"
             case "eq" if target in self._equations:
                 home, number = self._equations[target]
                 return f"({number})" + ("" if home == page else f" of “{self._titles[home]}”")
@@ -76,16 +106,24 @@ class PlainMarkdown:
                 return f"Figure “{target.removeprefix('fig-')}”"
         return f"`{target.rpartition('.')[2] if target.startswith('~') else target}`"
 
-    def _work(self, key: str) -> tuple[str, str]:
-        if key not in self._works:  # Sphinx reports it, with its place.
-            return key, ""
-        work = self._works[key]
+
+def _works(bibliography: Path) -> dict[str, _Work]:
+    """Read a bibliography. Works with the same authors and year get a letter after the year."""
+    works = {}
+    for key, entry in parse_file(bibliography).entries.items():
         names = [
             str(Text.from_latex(" ".join(person.prelast_names + person.last_names)))
-            for person in work.persons.get("author", [])
+            for person in entry.persons.get("author", [])
         ]
         authors = f"{names[0]} et al." if len(names) > 2 else " and ".join(names)
-        return authors, work.fields.get("year", "")
+        name = str(Text.from_latex(entry.fields.get("title", "")))
+        works[key] = _Work(authors, entry.fields.get("year", "no date"), name)
+    counts = Counter((work.authors, work.year) for work in works.values())
+    letters = {label: iter(ascii_lowercase) for label, count in counts.items() if count > 1}
+    for key, work in works.items():
+        if (label := (work.authors, work.year)) in letters:
+            works[key] = work._replace(year=work.year + next(letters[label]))
+    return works
 
 
 def _directive(block: re.Match[str]) -> str:

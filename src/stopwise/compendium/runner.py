@@ -9,9 +9,10 @@ import nbformat
 from joblib import Parallel, delayed, effective_n_jobs
 from tqdm import tqdm
 
-from stopwise.compendium.chapter import readable
 from stopwise.compendium.execute import execute
 from stopwise.compendium.fingerprint import fingerprint, shared_fingerprint
+from stopwise.compendium.jupyter import for_jupyter
+from stopwise.compendium.markup import PlainMarkdown
 from stopwise.compendium.parameters import Job
 from stopwise.studies import SCHEDULER_VARIABLE, WORKERS_VARIABLE
 
@@ -72,10 +73,11 @@ def run_jobs(
     return results
 
 
-def export(name: str, cached: Path, work: Path) -> Path:
+def export(name: str, cached: Path, sources: Path, work: Path) -> Path:
     """Copy a result out of the cache, so that editing it cannot change a later book."""
     target = work / "notebooks" / f"{name}.ipynb"
-    nbformat.write(readable(nbformat.read(cached, as_version=4)), target)
+    notebook = nbformat.read(cached, as_version=4)
+    nbformat.write(for_jupyter(notebook, PlainMarkdown(sources), name), target)
     return target
 
 
