@@ -28,6 +28,8 @@ _MOST_STEPS = 1000
 _MOST_BARS = 30
 _MOST_NAMED, _COLOURS = 10, 5
 _CHOICES = {"least error": ":", "one-standard-error rule": "--"}
+_OVER_LINES: dict[str, Any] = {"frameon": True, "edgecolor": "none", "framealpha": 0.9}
+"""A legend inside the axes has a ground, so that no vertical line strikes out its words."""
 _OFF_SCALE = 5.0
 """The axis of errors ends at this multiple of the error at the top of the range."""
 
@@ -135,7 +137,7 @@ class CVDisplay(_Display):
             self._draw_curves(ax)
             _mark_choices(ax, self.choices)
             ax.plot(self.alpha, self.error, "*", **star)
-            ax.legend(frameon=False)
+            ax.legend(**_OVER_LINES)
         else:
             draw_surface(ax, self.surface, self.label)
             _mark_choices(ax, self.choices)
@@ -385,4 +387,4 @@ class StoppingDisplay(_Display):
         logarithmic = self.residuals.min() > 1e-12 * self.residuals[0]
         ax.set(yscale="log" if logarithmic else "linear", ylabel="mean squared residual $r_m^2$")
         _step_axis(ax, self.kept)
-        ax.legend(frameon=False)
+        ax.legend(**_OVER_LINES)

@@ -1,5 +1,6 @@
 """Hand the results of a run to the text of its page. Keys are local to a notebook."""
 
+import re
 from collections.abc import Mapping, Sequence
 from io import BytesIO
 
@@ -9,7 +10,7 @@ from matplotlib.figure import Figure
 from myst_nb import glue  # type: ignore[import-untyped]
 
 # In characters. A longer cell is text, and the site wraps only cells that are aligned left.
-LONGEST_NUMBER = 40
+LONGEST_NUMBER, LONGEST_NUMBER_WITH_WORDS = 40, 20
 
 
 def glue_values(**values: float | str | np.generic) -> None:
@@ -38,10 +39,17 @@ def glue_table(key: str, rows: Sequence[Mapping[str, object]]) -> None:
     """
     headings = list(rows[0])
     cells = [[_cell(row[heading]) for heading in headings] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    alignments = [":--"] + [":--" if width > LONGEST_NUMBER else "--:" for width in widths[1:]]
+    _, *columns = zip(*cells, strict=True)
+    alignments = [":--"] + ["--:" if _holds_numbers(column) else ":--" for column in columns]
     lines = [headings, alignments, *cells]
     glue(key, Markdown("\n".join(f"| {' | '.join(line)} |" for line in lines)))
+
+
+def _holds_numbers(column: Sequence[str]) -> bool:
+    return any(re.search(r"\d", cell) for cell in column) and all(
+        len(cell) <= (LONGEST_NUMBER_WITH_WORDS if re.search("[a-z]{3}", cell) else LONGEST_NUMBER)
+        for cell in column
+    )
 
 
 def _cell(value: object) -> str:
