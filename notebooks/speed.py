@@ -9,6 +9,7 @@
 # A *ratio* is the time of the fastest peer on an input, divided by our time.
 # A ratio of 3 means that we are three times as fast, and a ratio under 1 means that we lose.
 # The word "over" marks a lower bound: the peer was stopped before it had finished.
+# Each summary table gives the number of inputs, the geometric mean of the ratios on them, and the worst ratio with its input.
 
 # %% tags=["parameters"]
 results_file = ""  # another run's results; by default data/benchmark.json
@@ -39,6 +40,8 @@ glue_table("growth", bench.by_shape("growth", "seconds", unit=1e-3))
 glue_table("memory", bench.by_shape("memory", "share"))
 glue_table("start", bench.start_up())
 glue_table("reports", bench.reports())
+glmnet = bench.races.query("job == 'default-lasso' and peer == 'glmnet'").error_ratio
+glue_values(glmnet_least=glmnet.min(), glmnet_most=glmnet.max())
 omp = bench.of("omp")
 glue_values(omp_difference=(omp.ours_residual / omp.theirs_residual - 1).abs().max())
 glue_values(**bench.saved["machine"], dates=bench.dates())
@@ -50,7 +53,7 @@ glue_values(versions=", ".join(f"{name} {v}" for name, v in bench.saved["version
 # In the first race, each library is called as a user would call it.
 # The peers are glmnet's `cv.glmnet`, adelie's `cv_grpnet`, and the cross-validated estimators of scikit-learn and celer.
 # We fix only the five folds and `l1_ratio`, and each library chooses its own range of penalties.
-# They therefore do different amounts of work: adelie, for example, searches only one decade.
+# They therefore do different amounts of work: adelie, for example, goes down only to a tenth of the largest penalty.
 #
 # ```{glue:md} defaults
 # :format: myst
@@ -60,7 +63,7 @@ glue_values(versions=", ".join(f"{name} {v}" for name, v in bench.saved["version
 # :name: fig-speed-defaults
 # :alt: Three panels of speed ratios under default settings, for the Lasso, the Elastic Net and logistic regression, with one row for each input.
 #
-# Our speed over that of the fastest peer, when every library uses its defaults.
+# The ratio on each input, when every library uses its defaults.
 # In the shaded region the peer wins.
 # ```
 #
@@ -77,7 +80,7 @@ glue_values(versions=", ".join(f"{name} {v}" for name, v in bench.saved["version
 # :name: fig-speed
 # :alt: Three panels of speed ratios on equal ranges, for the Lasso, the Elastic Net and logistic regression, with one row for each input.
 #
-# Our speed over that of the fastest peer, on the same range of penalties.
+# The ratio on each input, when all search the same range of penalties.
 # In the shaded region the peer wins.
 # ```
 #
@@ -91,9 +94,11 @@ glue_values(versions=", ".join(f"{name} {v}" for name, v in bench.saved["version
 #
 # ## Paths
 #
-# For `safe_path`, the fastest peer first computes its Lasso path.
-# `grid_error` proves how accurate that path is, and we are asked for the same accuracy.
-# `omp_path` runs against scikit-learn alone, and the largest relative difference between their final residuals, saved to six digits, is {glue:text}`omp_difference:g`.
+# To race `safe_path`, we first let the fastest peer compute its Lasso path.
+# `grid_error` proves how accurate that path is, and `safe_path` must then reach the same accuracy.
+#
+# `omp_path` runs against scikit-learn alone, and both should end with the same residual.
+# With six digits saved, the largest relative difference between the two is {glue:text}`omp_difference:g`.
 #
 # ```{glue:md} paths
 # :format: myst
@@ -107,15 +112,16 @@ glue_values(versions=", ".join(f"{name} {v}" for name, v in bench.saved["version
 # :format: myst
 # ```
 #
-# Under the defaults, our Lasso loses mostly to adelie, which searches one decade of penalties.
+# Under the defaults, our Lasso loses mostly to adelie, which stops at a tenth of the largest penalty.
 # That is less work, but it can miss the best penalty.
 #
 # Equal ranges are hardest for us when the model at the smallest penalty has many hundreds of columns.
 # The peers stop there with a rough solution, but a certificate has to prove that this end of the range is not the best.
-# The exact Lasso also visits every kink: a model of $k$ columns has about $k$ of them, and each costs $k^2$ operations, even if `X` is sparse.
+# The exact Lasso also visits every kink, which is a penalty where a column enters or leaves.
+# A model of $k$ columns takes about $k$ kinks to reach, and each costs $k^2$ operations, even if `X` is sparse.
 # The Poisson model suffers most, because it solves large models almost exactly at that end.
 #
-# A range of ratios needs hundreds of solves to cover its surface, so it costs about as much as glmnet's seven paths.
+# A range of `l1_ratio` needs hundreds of solves to cover both parameters, so it costs about as much as glmnet's seven paths.
 #
 # `safe_path` gains least where a whole path takes a few milliseconds, since Python's overhead is then most of the time.
 # On a tall table, it and scikit-learn both spend their time on one Gram matrix.
@@ -127,7 +133,8 @@ glue_values(versions=", ".join(f"{name} {v}" for name, v in bench.saved["version
 #
 # A library can save time by giving a worse answer.
 # The table therefore divides our cross-validation error by that of the fastest peer, on the same folds, and a value under 1 is in our favour.
-# A gap is the duality gap of the refitted model, as a share of the empty model's objective.
+# The last two columns say how exactly the final model was solved.
+# They give its duality gap as a share of the empty model's objective, and are empty where that was not measured.
 #
 # ```{glue:md} accuracy
 # :format: myst
@@ -135,6 +142,9 @@ glue_values(versions=", ".join(f"{name} {v}" for name, v in bench.saved["version
 #
 # A peer can report a lower error than our proven minimum, because an unfinished solve is a different model.
 # Under the defaults there is a second reason: the libraries scale the columns and the ridge term in different ways.
+# We and glmnet scale the columns again in each fold, while scikit-learn and celer use them as they are given.
+# That changes the model, and on a table with few rows and heavy tails, such as leukemia, the second way can predict much better.
+# Against glmnet alone, the default Lasso's error is between {glue:text}`glmnet_least:.3f` and {glue:text}`glmnet_most:.3f` times the peer's.
 #
 # ## All the times
 #
@@ -185,13 +195,14 @@ glue_values(versions=", ".join(f"{name} {v}" for name, v in bench.saved["version
 #
 # Textbook OMP multiplies the residual by all of `X` at every step, and the speed of memory limits that product.
 # We serve several likely steps with one pass.
-# The last column gives the time of the whole path in units of one plain product `y @ X`, so the textbook method cannot go under the number of steps.
+# The last column divides the time of the whole path by that of one plain product `y @ X`.
+# For the textbook method, that figure would be at least the number of steps.
 #
 # ```{glue:md} passes
 # :format: myst
 # ```
 #
-# The time is above the number of passes made, because a pass for many columns is limited by arithmetic and not by memory.
+# Our figure is above the number of passes that we make, because a pass that serves many steps does more arithmetic than a plain one.
 # The smallest `X` fits in the processor's cache, so a plain pass is very cheap there, and little is gained by saving one.
 #
 # ## Growth and memory
@@ -212,7 +223,8 @@ glue_values(versions=", ".join(f"{name} {v}" for name, v in bench.saved["version
 # ## The first fit, and the command
 #
 # Numba compiles each kernel the first time that it is needed, and keeps the result on disk.
-# The next times are those of a whole process that fits a table of 100 x 300.
+# The table gives the seconds that a new Python process needs to fit a table of 100 x 300, the first time ever and at any later time.
+# Its last column subtracts the time of importing scikit-learn from the later figure.
 #
 # ```{glue:md} start
 # :format: myst
@@ -232,7 +244,7 @@ glue_values(versions=", ".join(f"{name} {v}" for name, v in bench.saved["version
 # Its processor is {glue:text}`processor`, with {glue:text}`cores` cores, under {glue:text}`system`, Python {glue:text}`python` and {glue:text}`blas`.
 # The versions are {glue:text}`versions`.
 #
-# - **The data.** The response and all dense columns are standardised beforehand. Two labels come from splitting the response at its median, unless it is binary already. Three classes come from its thirds, with ties broken at random, and counts are drawn with a mean that grows with it. `l1_ratio` is 0.5 for the Elastic Net and logistic regression.
+# - **The data.** The response and all dense columns are standardised beforehand. For two classes, we split the response at its median, unless it is binary already. For three classes, we cut it into thirds, with ties broken at random. Counts are drawn with a mean that grows with the response. `l1_ratio` is 0.5 for the Elastic Net and logistic regression.
 # - **The folds.** Everyone gets the five folds of our `cv=None`. adelie's `cv_grpnet` takes no folds, so its rows are arranged such that its own folds are these, or nearly so if ours differ in size.
 # - **The peers** use their default tolerances, and on equal ranges their early exits from the path are turned off. They get `X` in column order, which suits them, and we get NumPy's default row order. The times of both sides include the final refit, and our fit must be certified.
 # - **Taking turns.** Each library has its own process, which is warmed up first and frozen outside its turn. We run first, and then the peers, with the likeliest winner in front. A short job is repeated in turns with the fastest peer, and we report the medians. A long job runs once.
@@ -243,20 +255,24 @@ glue_values(versions=", ".join(f"{name} {v}" for name, v in bench.saved["version
 # The package ships diabetes, golub and gasoline.
 # Any other real table above is the full leukemia table {cite:p}`golub1999`, or comes from an R package: colon (datamicroarray), congress109 (textir), eyedata (flare), riboflavin (hdi) and wheat (BGLR).
 #
-# ## Exercise
+# ## Measuring it yourself
 #
-# Measure it on your machine.
+# This needs a clone of the repository, since the site's source archive has no benchmarks.
 # `make bench` installs the Python peers in `.peers/` and takes about a quarter of an hour.
 # It uses glmnet if R has it, and otherwise says that glmnet is left out.
 # It replaces `data/benchmark.json` and saves after each race, so `ARGS=--resume` continues an interrupted run.
 # `ARGS="--data FOLDER"` adds your own `.npz` tables, and `--jobs`, `--inputs` and `--threads` choose a part of the run.
 # Such a run is merged into the saved results, unless you add `--fresh`.
-# Then run `stopwise run speed`.
-# Which ratios depend most on the machine?
+#
+# ## Exercise
+#
+# Run `make bench ARGS="--jobs omp --threads 1"`, and then `stopwise run speed`.
+# Compare the table under "Paths" with the one here.
+# Why should the ratio of `omp_path` depend on the machine?
 #
 # ```{admonition} Solution
 # :class: dropdown
 #
-# Expect it of `omp_path`.
-# It trades passes over memory for arithmetic, so its gain depends on how fast the one is beside the other.
+# `omp_path` does extra arithmetic in order to read `X` fewer times.
+# It therefore gains most on a machine whose processor is fast compared with its memory, and on an `X` that is too large for the cache.
 # ```

@@ -57,10 +57,15 @@ print(list(X.columns[omp.selected_]), omp.stop_reason_)
 
 # %% [markdown]
 # `selected_` holds the columns in the order in which they were chosen.
-# `stop_reason_` is the rule's name if the rule ended the run.
-# Here the columns can run out first, which gives `"full rank"`; the rule still chooses which step to keep.
+# `stop_reason_` says why the run ended, and is usually the name of the stopping rule.
+# The default, the false-discovery rule, looks a few steps past the best one before it stops.
+# These data have only ten columns, so it runs out of columns first and the reason is `"full rank"`.
+# The rule still chooses which step to keep.
 #
 # ## Reading the certificate
+#
+# The estimators whose names start with `Safe` choose their penalty by cross-validation.
+# They also give a *certificate*, which is a proof that no other penalty in a stated range has a much smaller cross-validation error.
 #
 # By default the rows are shuffled into five folds, with `random_state=0` as the seed, so a second fit gives the same result.
 # You can also pass any scikit-learn splitter as `cv`.
@@ -88,56 +93,59 @@ glue_values(error=net.cv_error_, bound=np.floor(net.cv_lower_bound_))
 # | `alpha_`, `cv_error_` | The chosen penalty, and its mean squared error or log-loss. |
 # | `alpha_range_` | The range that the certificate covers. |
 # | `cv_lower_bound_` | No penalty in that range has a smaller error. |
-# | `certified_` | The best error found is at most `1 + rtol` times that bound, by default within 1%. For the Lasso it is the exact minimum. If this is false, a warning says why. |
+# | `certified_` | The best error found is at most `1 + rtol` times that bound, by default within 1%. The Lasso finds the exact minimum, except on {ref}`very large tables <limits>`. If `certified_` is false, a warning says why. |
 # | `at_edge_` | The best penalty found is the smallest of the range, so a smaller one may do better. Lower `alpha_min_ratio` to find out. |
 #
 # The certificate is about these folds, and says nothing about new data.
 # `cv_error_` is optimistic, because the penalty was chosen to make it small: to estimate the error on new data, use an outer split, as in the pipeline below.
 # `selection="1se"` takes the largest penalty whose error is within one standard error of the best.
-# Repeating the folds steadies that choice, and does not shrink the standard error.
+# With repeated folds, such as `RepeatedKFold()`, that choice depends less on the shuffle.
+# The standard error is still that of one repeat, because repeating adds no new rows.
 #
 # ## Plots
 #
-# Each display draws on the axes that you give it, or on a new figure without `ax`.
-# Here we make three figures for the diabetes fits; in a notebook, end a cell with a figure's name to see it.
+# Three displays draw a fitted model.
+# `CVDisplay.from_estimator(net)` is enough to make a pyplot figure, which a notebook shows at once, and a script after `pyplot.show()`.
+# To choose the size and layout yourself, pass your own axes as `ax`, as we do here.
+# Such a figure is saved with `figures[0].savefig("cv.png")`.
 
 # %%
 from matplotlib.figure import Figure
 
 from stopwise import CVDisplay, PathDisplay, StoppingDisplay, lasso_path
 
-cv_figure, stop_figure, path_figure = (
-    Figure(figsize=(7, 3.4), layout="constrained") for _ in range(3)
-)
-CVDisplay.from_estimator(net, ax=cv_figure.subplots())
-StoppingDisplay.from_estimator(omp, ax=stop_figure.subplots())
-
+figures = [Figure(figsize=(7, 3.4), layout="constrained") for _ in range(3)]
+axes = [figure.subplots() for figure in figures]
 path = lasso_path(data.standardized().X, y)
-shown = PathDisplay.from_path(path, feature_names=X.columns, ax=path_figure.subplots())
+
+CVDisplay.from_estimator(net, ax=axes[0])
+StoppingDisplay.from_estimator(omp, ax=axes[1])
+shown = PathDisplay.from_path(path, feature_names=X.columns, ax=axes[2])
 
 # %% tags=["hide-input"]
-glue_figure("cv", cv_figure)
-glue_figure("stop", stop_figure)
-glue_figure("path", path_figure)
+for key, figure in zip(["cv", "stop", "path"], figures, strict=True):
+    glue_figure(key, figure)
 
 # %% [markdown]
 # ```{glue:figure} cv
 # :alt: Cross-validation error against the penalty on a log scale. The curve is flat at small penalties and rises at large ones, with a shaded band under it and a star at the chosen penalty.
 #
-# {class}`~stopwise.CVDisplay`: the exact error never goes under the band.
+# {class}`~stopwise.CVDisplay` shows the error at the penalties that were solved.
+# The lower edge of the band is the proven bound, so the true curve never goes under it.
 # ```
 #
 # ```{glue:figure} stop
 # :alt: The mean squared residual against the step of OMP. It falls fast and then levels off. A dashed line shows the rule's threshold, and a vertical line the step kept.
 #
-# {class}`~stopwise.StoppingDisplay`: the default rule keeps the last step whose residual is under its threshold.
+# {class}`~stopwise.StoppingDisplay` shows the residual after each step.
+# The false-discovery rule keeps the last step whose residual is under the dashed threshold.
 # ```
 #
 # ```{glue:figure} path
 # :alt: Ten coefficients against the penalty on a log scale. All are zero at the largest penalty, and they fan out as it falls.
 #
-# {class}`~stopwise.PathDisplay`: columns enter the Lasso as the penalty falls.
-# The path functions do not scale `X`, so we did.
+# {class}`~stopwise.PathDisplay` shows how columns enter the Lasso as the penalty falls.
+# We standardised the columns first, so that their coefficients can be compared.
 # ```
 #
 # ## Weights
@@ -153,14 +161,15 @@ repeated = EarlyStoppedOMP().fit(X.iloc[rows], y[rows])
 np.testing.assert_allclose(weighted.coef_, repeated.coef_)
 
 # %% [markdown]
-# So their sum is the sample size that a stopping rule sees, and larger weights make it keep more columns.
+# The two fits agree.
+# It follows that a stopping rule takes the sum of the weights for the sample size, so larger weights make it keep more columns.
 # If yours are survey weights or precisions, divide them by their mean first.
 #
 # ## Groups
 #
 # Rows from one patient or one site belong in the same fold.
 # Give the groups to `fit`, and the default folds keep each of them together.
-# These data have none, so we hold out decades of age.
+# These data have no such groups, so for the example we group the patients by their decade of age.
 
 # %%
 lasso = SafeLassoCV()
@@ -171,7 +180,7 @@ print(lasso.fit(X, y, groups=X["age"] // 10).certified_)
 # Under scikit-learn's metadata routing, the estimators ask for `groups` whenever their folds use them.
 #
 # Without groups, the default folds keep a row together with its exact copies, since a copy would give the answer away.
-# Rows with the same `X` do not count as copies if any of them differs in `y`, or if they make up more than a fifth of the table.
+# Rows with the same `X` are treated as different samples, and not as copies, in two cases: if their `y` is not all the same, or if they make up more than a fifth of the table.
 # Repeated measurements that differ even slightly need `groups`.
 #
 # Early stopping has no folds, and its rules take the rows to be independent.
@@ -268,7 +277,7 @@ print(multinomial.classes_, multinomial.coef_.shape, multinomial.certified_)
 # %% [markdown]
 # {class}`~stopwise.SafePoissonCV` takes counts, or other numbers that are not negative.
 # Its coefficients act on the logarithm of the mean, and its error is the mean Poisson deviance.
-# To model rates, pass the counts over the exposure as `y`, and the exposure as `sample_weight`.
+# To model rates, pass the counts divided by the exposure as `y`, and the exposure as `sample_weight`.
 #
 # Both of these, and `SafeElasticNetCV`, can also choose `l1_ratio` for you.
 # With `l1_ratio_range`, one certificate covers every ratio between the two ends; {ref}`several_parameters` says what that costs.
@@ -294,7 +303,7 @@ print(round(poisson.l1_ratio_, 2), poisson.certified_)
 # | Scales the columns | yes, in each fold | no | yes, in each fold |
 # | Folds | 5, shuffled | 5, unshuffled | 10, random |
 # | Penalties | the whole range | 100; for logistic, 10 | up to 100 |
-# | Smallest over largest | $10^{-3}$, widened if that pays; on a large table, the low end is only probed | $10^{-3}$; for logistic, $10^{-8}$ | $10^{-2}$ if $n < p$, else $10^{-4}$ |
+# | Smallest penalty, over the largest | $10^{-3}$, or less if the error is still falling there; on a large table, the low end is only probed | $10^{-3}$; for logistic, $10^{-8}$ | $10^{-2}$ if $n < p$, else $10^{-4}$ |
 # | Choice | the minimum | the minimum | `lambda.1se`, in `coef` and `predict` |
 # | Both choices | `alpha_min_`, `alpha_1se_` | `alpha_` alone | `lambda.min`, `lambda.1se` |
 # | The model at a penalty | `path_.coef(alpha)`, `path_.intercept(alpha)` | refit | `coef(fit, s = lambda)` |
@@ -336,6 +345,7 @@ print(round(poisson.l1_ratio_, 2), poisson.certified_)
 # ```{admonition} Solution
 # :class: dropdown
 #
-# The penalty, since its certificate is about one choice of folds.
-# Early stopping uses no folds and draws no random numbers.
+# The penalty changes, because the cross-validation error depends on the folds.
+# The error is nearly flat over a wide range of penalties here, so the chosen one can move a long way, even to the end of the range, which `at_edge_` reports.
+# The columns stay the same, because early stopping uses no folds and draws no random numbers.
 # ```

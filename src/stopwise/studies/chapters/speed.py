@@ -24,7 +24,7 @@ TITLES = {
     "l1-logistic": "L1 logistic, against glmnet",
     "poisson": "Poisson, against glmnet",
     "multinomial": "Multinomial, against glmnet",
-    "ratios": "A range of ratios, against glmnet",
+    "ratios": "A range of `l1_ratio`, against glmnet",
     "path": "`safe_path`",
     "omp": "`omp_path`",
     "stopped": "`EarlyStoppedOMP`",
@@ -211,7 +211,7 @@ class Benchmark:
                 "estimator": row["estimator"],
                 "first time ever, s": row["first_ever"],
                 "later, s": row["first_fit"],
-                "over scikit-learn's import, s": row["first_fit"] - row["sklearn"],
+                "later, less the import, s": row["first_fit"] - row["sklearn"],
             }
             for row in self.saved.get("start_up", [])
         ] or NOTHING
@@ -258,7 +258,7 @@ def plot_ratios(panels: Mapping[str, pd.DataFrame]) -> Figure:
     panels = {title: rows.dropna(subset="ratio") for title, rows in panels.items()}
     ratios = np.concatenate([[0.5, 10.0], *(rows["ratio"] for rows in panels.values())])
     inputs = list(dict.fromkeys(name for rows in panels.values() for name in rows["input"]))
-    figure, axes = new_figure("times as fast", "", *panels, height=1.3 + 0.24 * len(inputs))
+    figure, axes = new_figure("peer's time / ours", "", *panels, height=1.3 + 0.24 * len(inputs))
     for panel, rows in zip(axes, panels.values(), strict=True):
         panel.axvspan(1e-3, 1, color=METHODS["control"].color, alpha=0.12, linewidth=0)
         panel.axvline(1, color=INK, linewidth=0.8)
