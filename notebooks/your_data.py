@@ -298,7 +298,7 @@ print(round(poisson.l1_ratio_, 2), poisson.certified_)
 # | Logistic | `SafeLogisticCV` | `LogisticRegressionCV` | `family = "binomial"` |
 # | More classes | `SafeLogisticCV` | `LogisticRegressionCV` | `family = "multinomial"` |
 # | Counts | `SafePoissonCV` | `PoissonRegressor`, with a fixed ridge penalty | `family = "poisson"` |
-# | Penalty | `alpha` | `alpha`; for logistic, `C` $= 1 / (n \alpha)$ | `lambda` |
+# | Penalty | `alpha` | `alpha`; for logistic, `C` $= 1 / (n \alpha)$, which 1.10 replaces by its inverse | `lambda` |
 # | Share of $\ell_1$ | `l1_ratio` | `l1_ratio` | `alpha` |
 # | Scales the columns | yes, in each fold | no | yes, in each fold |
 # | Folds | 5, shuffled | 5, unshuffled | 10, random |

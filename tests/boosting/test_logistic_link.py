@@ -49,7 +49,7 @@ def test_a_rare_class_is_found():
     X = rng.standard_normal((3000, 30))
     y = rng.random(3000) < expit(3 * X[:, 0] - 6.5)
     model = EarlyStoppedOMPClassifier().fit(X, y)
-    plain = LogisticRegression(C=1e9).fit(X[:, :1], y).predict_proba(X[:, :1])
+    plain = LogisticRegression().fit(X[:, :1], y, np.full(len(y), 1e9)).predict_proba(X[:, :1])
     assert np.abs(model.predict_proba(X) - plain).mean() < 0.005
     assert model.predict(X)[y].mean() > 0.25
 

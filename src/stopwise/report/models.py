@@ -10,7 +10,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression, PoissonRegressor
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from stopwise._numeric import Floats
@@ -174,19 +174,18 @@ def predict_from_unpenalized(problem: Problem, split: Split, fit: Fit) -> dict[s
     shrunk one too timid, so beating only one of them could pass for a gain from the other columns.
     """
     X = fit.encode(problem.X)[:, fit.terms["unpenalized"].to_numpy()]
-    models = [LinearRegression()]
+    X = StandardScaler().fit(X[split.train]).transform(X)
+    train = X[split.train], problem.y[split.train]
     if problem.classes:
-        models = [LogisticRegression(C=C, max_iter=1000) for C in _INVERSE_RIDGES]
+        # Weights set the ridge, whose own parameter has two names in scikit-learn's versions.
+        weights = [np.full(len(split.train), C) for C in _INVERSE_RIDGES]
+        models = [LogisticRegression(max_iter=1000).fit(*train, each) for each in weights]
     elif problem.task == "counts":
         ridges = [1 / (C * len(split.train)) for C in _INVERSE_RIDGES]
-        models = [PoissonRegressor(alpha=ridge, max_iter=1000) for ridge in ridges]
-    return {
-        f"reference {k}": _predict(
-            make_pipeline(StandardScaler(), model).fit(X[split.train], problem.y[split.train]),
-            X[split.test],
-        )
-        for k, model in enumerate(models)
-    }
+        models = [PoissonRegressor(alpha=ridge, max_iter=1000).fit(*train) for ridge in ridges]
+    else:
+        models = [LinearRegression().fit(*train)]
+    return {f"reference {k}": _predict(model, X[split.test]) for k, model in enumerate(models)}
 
 
 def _terms(encoder: ColumnTransformer, numbers: pd.Index, labels: pd.Index) -> pd.DataFrame:

@@ -33,10 +33,9 @@ def test_poisson_ridge_has_scikit_learns_deviance():
 @pytest.mark.parametrize("classes", [3, 4])
 def test_multinomial_has_scikit_learns_log_loss(classes, l1_ratio):
     X, y = table(classes)
-    other = LogisticRegression(
-        C=1 / (0.03 * 60), l1_ratio=l1_ratio, solver="saga", tol=1e-11, max_iter=10**5
-    )
-    expected = log_loss(y[TEST], other.fit(X[TRAIN], y[TRAIN]).predict_proba(X[TEST]))
+    other = LogisticRegression(l1_ratio=l1_ratio, solver="saga", tol=1e-11, max_iter=10**5)
+    other.fit(X[TRAIN], y[TRAIN], sample_weight=np.full(60, 1 / (0.03 * 60)))
+    expected = log_loss(y[TEST], other.predict_proba(X[TEST]))
     assert error(X, y, loss="multinomial", l1_ratio=l1_ratio) == pytest.approx(expected, rel=1e-7)
 
 
