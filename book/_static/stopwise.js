@@ -25,6 +25,17 @@ function cueScrolling() {
   observer.observe(document.querySelector("article") ?? document.body);
 }
 
+// A line may break after a formula, which would leave its full stop or comma alone on the next.
+function keepPunctuation() {
+  for (const math of document.querySelectorAll("article span.math")) {
+    const text = math.nextSibling;
+    if (text?.nodeType === Node.TEXT_NODE && /^[.,;:?)]/.test(text.data)) {
+      text.splitText(text.data.match(/^[.,;:?)]+/)[0].length);
+      math.append(text);
+    }
+  }
+}
+
 function enlargeFigures() {
   const dialog = document.createElement("dialog");
   dialog.className = "enlarged";
@@ -69,5 +80,6 @@ document.addEventListener("DOMContentLoaded", () => {
 });
 window.addEventListener("load", async () => {
   await window.MathJax?.startup?.promise;
+  keepPunctuation();
   cueScrolling();
 });
