@@ -36,21 +36,25 @@ glue_values(n=n, p=p, steps=steps, runs=runs, splits=splits)
 # %% [markdown]
 # ## The rule
 #
-# Even the true signal $f^*$ leaves a residual, the noise $\varepsilon = y - f^*$.
-# A fit $\hat F^{(m)}$ whose residual is smaller than that must have absorbed some of the noise.
-# The *discrepancy rule* therefore stops at
+# The response $y$ is a true signal $f^*$ plus noise $\varepsilon$, observed on $n$ rows of $p$ columns.
+# Write $\hat F^{(m)}$ for the fit after $m$ steps, and $\lVert a \rVert_n^2$ for the mean of the squared entries of a vector $a$.
+# Even the true signal leaves a residual, namely the noise.
+# A fit whose residual is smaller than that must have absorbed some of the noise.
+# The *discrepancy rule* therefore stops at the first step $\tau$ whose mean squared residual $r_m^2$ has fallen to $\hat\sigma^2$, an estimate of the *noise level* $\lVert \varepsilon \rVert_n^2$:
 #
 # $$
-# \tau = \min \bigl\{ m \ge 0 : r_m^2 \le \hat\sigma^2 \bigr\},
-# \qquad r_m^2 = \lVert y - \hat F^{(m)} \rVert_n^2,
+# \begin{aligned}
+# r_m^2 &= \lVert y - \hat F^{(m)} \rVert_n^2, \\
+# \tau &= \min \bigl\{ m \ge 0 : r_m^2 \le \hat\sigma^2 \bigr\}.
+# \end{aligned}
 # $$
 #
-# where $\lVert \cdot \rVert_n^2$ is the mean square, and $\hat\sigma^2$ estimates $\lVert \varepsilon \rVert_n^2$.
-# The estimate comes from one fit of the scaled Lasso {cite:p}`sunzhang2012`.
-# {cite:t}`stankewitz2024` proves when such a rule attains the best possible rate; this tour only watches it work.
+# The estimate comes from one fit of the scaled Lasso {cite:p}`sunzhang2012`, a version of the Lasso that estimates the coefficients and the noise level together.
+# {cite:t}`stankewitz2024` proves conditions under which the error of such a rule shrinks at the best possible rate as $n$ grows.
+# This tour shows the rule at work, and the proofs begin in {ref}`omp`.
 #
 # We simulate {glue:text}`n` rows of {glue:text}`p` standard normal columns, with standard normal noise.
-# The coefficients decay like $j^{-2}$, so every column matters, but only a few matter much.
+# The coefficient of column $j$ is proportional to $j^{-2}$, so every column matters, but only a few matter much.
 
 # %%
 decaying = Model(n, gamma_sparse(p, 2))
@@ -80,8 +84,9 @@ glue_values(noise=sample.noise_level)
 # ## How good is the stop?
 #
 # The scaled Lasso shrinks its coefficients, so it tends to overestimate the noise, and the rule tends to stop early.
-# The *two-step rule* errs the other way on purpose.
-# It estimates the noise with a smaller penalty $\lambda_0$, runs to the later $\tau$, and then goes back to the step $m \le \tau$ that minimises $r_m^2 + 2 \hat\sigma^2 m \log(p) / n$.
+# The *two-step rule* stops late on purpose, and then steps back.
+# It gives the scaled Lasso a smaller penalty, which lowers the noise estimate and so delays the stop $\tau$.
+# It then goes back to the step $m \le \tau$ that minimises $r_m^2 + 2 \hat\sigma^2 m \log(p) / n$, which is the residual plus a charge for each column.
 
 # %%
 rules = {
@@ -101,15 +106,17 @@ glue_values(best=errors.argmin(), kept=kept["two-step"], computed=rules["two-ste
 # :name: fig-tour-errors
 # :alt: The error against the step falls sharply to a minimum and then climbs slowly. Markers for the two rules lie at or shortly before the minimum.
 #
-# The distance to the true signal, which only a simulation can show, is smallest at step {glue:text}`best`.
+# The error is the distance from the fit to the true signal, which only a simulation can show.
+# It is smallest at step {glue:text}`best`.
 # The discrepancy rule keeps step {glue:text}`tau`.
 # The two-step rule computes {glue:text}`computed` steps and keeps step {glue:text}`kept`.
 # ```
 #
 # One sample can be lucky, so we draw {glue:text}`runs` more.
-# A rule's *relative efficiency* is the smallest error in the first {glue:text}`steps` steps divided by its own, so 1 is perfect.
-# We check that the two-step rule typically reaches 0.8.
-# The control is the same rule without the step back, and it should fall short.
+# A rule's *relative efficiency* is the smallest error in the first {glue:text}`steps` steps divided by the error at the step that the rule keeps, so 1 is perfect.
+# We check that the two-step rule's median efficiency is at least 0.8.
+# A check in this book comes with a *control*, a deliberately wrong variant that has to fail it.
+# Here the control is the same rule without the step back.
 
 # %%
 control = EarlyStoppedOMP(rule="two-step", c_aic=0.0)
@@ -128,7 +135,8 @@ claim.check(np.median(scores["two-step"].score))
 claim.control(np.median(scores["no step back"].score), "no step back")
 
 # %% [markdown]
-# The medians over the runs are:
+# The table gives each rule's median efficiency over the runs, and the median number of columns that it keeps.
+# Without the step back, the late stop keeps too many columns.
 #
 # ```{glue:md} decaying
 # :format: myst
@@ -137,8 +145,9 @@ claim.control(np.median(scores["no step back"].score), "no step back")
 # ## Where it loses
 #
 # The rules are only as good as the noise estimate.
-# When a signal is spread over many small coefficients, the scaled Lasso takes much of it for noise.
-# Here the coefficients have the same sum as before, but lie in three equal blocks of relative heights $1$, $1/2$ and $1/4$.
+# When a signal is spread over many small coefficients, the scaled Lasso mistakes much of it for noise.
+# The coefficients of the next signal have the same sum as before, but it is shared more evenly.
+# The nonzero ones form three blocks of equal length, whose values are in the ratio $1 : 1/2 : 1/4$.
 
 # %%
 spread = Model(n, s_sparse(p, 60))
@@ -154,8 +163,9 @@ glue_values(support=np.count_nonzero(spread.beta), few=few)
 # :format: myst
 # ```
 #
-# The signal has {glue:text}`support` columns, and the discrepancy rule typically stops after {glue:text}`few:g`.
-# The two-step rule recovers much of the loss.
+# These are again medians over the runs.
+# The discrepancy rule stops after {glue:text}`few:g` steps, although the signal has {glue:text}`support` columns.
+# The two-step rule keeps more columns, and its efficiency is much higher.
 #
 # ## Octane from a spectrum
 #
@@ -176,11 +186,12 @@ glue_values(bands=len(model.selected_), wavelengths=gasoline.X.shape[1], octane_
 # :alt: Sixty almost identical spectra with peaks near 1200, 1400 and 1700 nanometres. A few vertical lines mark the selected wavelengths.
 #
 # The rule keeps {glue:text}`bands` of {glue:text}`wavelengths` wavelengths.
-# It has to pick among near copies, so the exact wavelengths are not a finding about the chemistry.
+# It has to choose among wavelengths that are nearly copies of each other, so the exact choice is not a finding about the chemistry.
 # ```
 #
-# The true signal is unknown here, so we hold out a random fifth of the samples, {glue:text}`splits` times.
-# The rival is the Lasso, tuned by five-fold cross-validation on the other samples.
+# The true signal is unknown here, so we fit on a random four fifths of the samples and measure the prediction error on the remaining fifth.
+# We repeat this for {glue:text}`splits` random splits.
+# For comparison we fit the Lasso, with its penalty chosen by five-fold cross-validation within the training samples.
 
 # %%
 lasso = SafeLassoCV()
@@ -196,24 +207,30 @@ glue_values(lasso_wins=np.sum(scores["cross-validated Lasso"].score < scores["di
 # :format: myst
 # ```
 #
-# These are medians over the splits, and the octane numbers themselves have a standard deviation of {glue:text}`octane_sd:.2f`.
-# The Lasso predicts better in {glue:text}`lasso_wins` of the {glue:text}`splits` splits.
+# The table gives medians over the splits.
+# Both errors are small beside the standard deviation of the octane numbers, which is {glue:text}`octane_sd:.2f`.
+# The Lasso predicts better in {glue:text}`lasso_wins` of the {glue:text}`splits` splits, and uses more columns.
 #
 # ## What to take away
 #
 # - With a good estimate of the noise, the residuals alone say when to stop.
-# - An estimate that is too high stops the fit too early, so the two-step rule aims low and then steps back.
+# - An estimate that is too high stops the fit too early, so the two-step rule starts from a low estimate and then steps back.
 # - Early stopping gives a small model from one short run. If prediction is all that counts, try the cross-validated Lasso too.
 #
 # ## Exercise
 #
-# Run `stopwise run tour_early_stopping -p n 4000`.
-# Do four times as many rows cure the loss on the spread signal?
+# Both rules lost efficiency on the signal with many small coefficients.
+# Do four times as many rows cure that loss?
+#
+# ```console
+# stopwise run tour_early_stopping -p n 4000
+# ```
 #
 # ```{admonition} Solution
 # :class: dropdown
 #
 # No.
-# Both rules keep more of the signal's columns, but the best step improves too, and their relative efficiency does not rise.
-# Both still keep fewer columns than the signal has.
+# Compare the new table under "Where it loses" with the one on this page.
+# Both rules keep more columns, but still fewer than the signal has.
+# Their relative efficiency even falls, because the extra rows help the best step more than they help the rules.
 # ```

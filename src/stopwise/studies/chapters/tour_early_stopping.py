@@ -38,7 +38,7 @@ def plot_stop(residuals: NDArray, noise_variance: float, stop: int, *, title: st
 def plot_errors(errors: NDArray, stops: Mapping[str, int], *, title: str) -> Figure:
     """Draw the error at each step, and mark the best step and the one each method keeps."""
     figure, (panel,) = new_figure("step $m$", r"error $\|\hat F^{(m)} - f^*\|_n$", title)
-    panel.plot(errors, color=MUTED)
+    panel.plot(errors, color=MUTED, label="every step")
     # Hollow markers of growing size stay visible when two methods keep the same step.
     for rank, (method, m) in enumerate(stops.items()):
         style = METHODS[method].points(markersize=11 + 4 * rank, fillstyle="none", mew=2)
