@@ -7,14 +7,15 @@
 # *Early stopping* decides at each step, from the steps so far, whether to go on.
 # Can one decision settle both the statistical error and the amount of computation?
 #
-# The practice is everywhere in machine learning, and the theory covers a few cases.
+# Early stopping is used throughout machine learning, but it has a theory in only a few cases.
 # There are positive results for conjugate gradients {cite:p}`blanchard2012`, for statistical inverse problems {cite:p}`blanchard2018a,blanchard2018b` and for kernel learning {cite:p}`celisse2021`.
-# There are negative ones too: {cite:t}`blanchard2018a` show that a rule which cannot look ahead may pay for it in accuracy.
+# There are negative results too: {cite:t}`blanchard2018a` show that a rule which cannot look at later steps may be less accurate than one which can.
 #
-# {cite:t}`stankewitz2024` answers the question for $L^2$-boosting with more columns than rows.
+# {cite:t}`stankewitz2024` answers the question for data with more columns than rows, and for $L^2$-boosting, which builds a model by repeatedly fitting its residual by least squares.
+# The form of boosting studied there is orthogonal matching pursuit (OMP).
 # This part of the book follows the slides of the author's talk on that work at AIP 2023, which we call *the talk*, and gives proofs of its own.
 # {doc}`../slide_map` says where each slide's result is.
-# This chapter sets up the method, and explains why its residuals know when to stop.
+# This chapter sets up the method, and explains why its residuals tell us when to stop.
 
 # %% tags=["parameters"]
 n = 1000
@@ -56,11 +57,15 @@ glue_values(n=n, p=p, steps=steps, runs=runs, factor=factor)
 # \quad f^*(X_i) = \sum_{j=1}^p \beta_j^* X_i^{(j)}.
 # $$ (eq-linear-model)
 #
+# Here $X_i^{(j)}$ is entry $j$ of row $i$, $f^*$ is the true signal, and $\varepsilon_i$ is noise.
 # The number of columns $p$ may be far larger than $n$, as long as $\log(p) / n \to 0$.
-# We write $y$, $f^*$ and $\varepsilon$ for the vectors of $n$ values and $x_j$ for column $j$.
-# They are compared by $\langle a, b \rangle_n = \frac1n \sum_i a_i b_i$ and its norm $\lVert a \rVert_n$.
+# We write $y$, $f^*$ and $\varepsilon$ for the vectors of $n$ values, $X$ for the matrix of all rows, which is called the *design*, and $x_j$ for its column $j$.
+# For such vectors we use the inner product $\langle a, b \rangle_n = \frac1n \sum_i a_i b_i$ and its norm $\lVert a \rVert_n$.
+# We call $\lVert \varepsilon \rVert_n^2$ the *noise level*.
 #
-# ```{prf:assumption} A1, sub-Gaussian errors (SubGE)
+# Our one assumption says that the tails of the noise are no heavier than those of a normal distribution.
+#
+# ```{prf:assumption} A1, subgaussian errors (SubGE)
 # :label: asm-subgaussian-errors
 #
 # Given the design $X$, the noise terms are independent, and there is a $\bar\sigma^2 > 0$ such that for all real $u$
@@ -71,14 +76,15 @@ glue_values(n=n, p=p, steps=steps, runs=runs, factor=factor)
 # ```
 #
 # This forces the noise to have mean zero given the design.
-# Its variance may change from row to row, so two different problems are covered.
+# The variance of the noise may change from row to row, so the assumption covers classification as well as regression.
 #
 # - **Gaussian regression.** For $\varepsilon_i \sim N(0, \sigma^2)$, independent of the design, $\bar\sigma^2 = \sigma^2$.
 # - **Classification.** If $f^*$ takes values in $[0, 1]$ and $y_i \sim \mathrm{Ber}(f^*(X_i))$, then $\varepsilon_i = y_i - f^*(X_i)$ is centred and lies in an interval of length one. Hoeffding's lemma gives $\bar\sigma^2 = 1/4$.
 #
 # ## The algorithm
 #
-# Let $\hat\Pi_J$ be the orthogonal projection onto the span of the columns $x_j$ with $j \in J$.
+# Let $\hat\Pi_J$ be the orthogonal projection onto the span of the columns $x_j$ with $j \in J$, so that $\hat\Pi_J y$ is the least-squares fit on those columns.
+# OMP grows a set $\hat J_m$ of columns, and each step adds the column that is most correlated with the residual.
 #
 # ```{prf:algorithm} Orthogonal matching pursuit (OMP)
 # :label: alg-omp
@@ -91,11 +97,12 @@ glue_values(n=n, p=p, steps=steps, runs=runs, factor=factor)
 # 3. Refit all chosen columns: $\hat F^{(m+1)} = \hat\Pi_{\hat J_{m+1}} y$.
 # ```
 #
-# Once no column improves the fit, the sequence stays constant.
+# We call the sequence of fits the *path*.
+# Once no column improves the fit, the path stays constant.
 # {cite:t}`temlyakov2000` analyses greedy algorithms of this kind as a tool of approximation, and {cite:t}`buhlmann2006` studies $L^2$-boosting in high-dimensional statistics.
 #
-# The *discrepancy rule* watches the residuals $r_m^2 = \lVert y - \hat F^{(m)} \rVert_n^2$.
-# For a critical value $\kappa \approx \lVert \varepsilon \rVert_n^2$, it stops at
+# The *discrepancy rule* watches the mean squared residual $r_m^2 = \lVert y - \hat F^{(m)} \rVert_n^2$, which we call the residual for short.
+# Given a threshold $\kappa$ that should be close to the noise level, it stops at
 #
 # $$
 # \tau = \min \{ m \ge 0 : r_m^2 \le \kappa \}.
@@ -103,7 +110,7 @@ glue_values(n=n, p=p, steps=steps, runs=runs, factor=factor)
 #
 # ## Two decompositions
 #
-# Write $\hat\Pi_m$ for $\hat\Pi_{\hat J_m}$, and define the squared bias, the stochastic error and the cross term:
+# Write $\hat\Pi_m$ for $\hat\Pi_{\hat J_m}$, and define the *squared bias* $b_m^2$, the *stochastic error* $s_m$ and the *cross term* $c_m$:
 #
 # $$
 # \begin{aligned}
@@ -113,9 +120,10 @@ glue_values(n=n, p=p, steps=steps, runs=runs, factor=factor)
 # \end{aligned}
 # $$
 #
-# The fit's error has two parts: the signal that the chosen columns miss, and the noise that they pick up.
-# The two are orthogonal, so their squares add.
-# The residual, which we can observe, holds the same two parts, but the fitted noise lowers it where it raises the error.
+# The fit's error has two parts: the signal that the chosen columns miss, measured by $b_m^2$, and the noise that they pick up, measured by $s_m$.
+# The two parts are orthogonal, so their squared norms add.
+# The residual, which we can observe, depends on the same two parts.
+# But fitted noise lowers the residual, whereas it raises the error.
 #
 # ```{prf:proposition} Risk and residual
 # :label: prop-decompositions
@@ -136,30 +144,34 @@ glue_values(n=n, p=p, steps=steps, runs=runs, factor=factor)
 # ```
 #
 # ```{prf:proof}
-# Pythagoras carries both.
+# Both identities follow from Pythagoras' theorem.
 # The error $\hat F^{(m)} - f^*$ is $\hat\Pi_m \varepsilon - (I - \hat\Pi_m) f^*$, and these two parts are orthogonal.
 #
 # The residual is $(I - \hat\Pi_m) f^* + (I - \hat\Pi_m) \varepsilon$.
 # The first part has squared norm $b_m^2$, and the second $\lVert \varepsilon \rVert_n^2 - s_m$.
-# Their product is $c_m$, because $I - \hat\Pi_m$ is symmetric and idempotent.
+# Their inner product is $c_m$, because $I - \hat\Pi_m$ is symmetric and idempotent.
 #
-# The spans are nested, which gives the monotonicity.
+# Each step enlarges the span of the chosen columns, which gives the monotonicity.
 # ```
 #
 # The stochastic error enters the risk with a plus sign and the residual with a minus sign.
-# Fitting noise looks like progress.
+# So if we watch only the residual, fitting noise looks like progress.
 #
 # ## Two oracles
 #
-# Someone who knew $f^*$ would keep the *classical oracle* $m^{\mathfrak o}$, the step that minimises $R_m$.
-# Even they would have to see the whole path first.
-# The *balanced oracle* needs no look ahead:
+# An *oracle* is a choice of step that uses the unknown signal $f^*$.
+# We cannot compute it from data, but it is a benchmark for the rules that we can compute.
+# The *classical oracle* $m^{\mathfrak o}$ is the step that minimises $R_m$.
+# Even with $f^*$ in hand, we would have to see the whole path to find it.
+# The *balanced oracle* needs no later steps, because it stops as soon as the squared bias has fallen to the stochastic error:
 #
 # $$
 # m^{\mathfrak b} = \min \{ m \ge 0 : b_m^2 \le s_m \}.
 # $$ (eq-balanced-oracle)
 #
-# It loses at most a factor of two, and the noise of one step.
+# Its risk is at most twice the least risk, plus the noise that its last step fitted.
+# The reason is that, at this step, each of the two terms is about half of the risk.
+# An earlier step has at least as much bias, and a later step has at least as much stochastic error, so every other step keeps one of the halves.
 #
 # ```{prf:proposition} Balancing is nearly optimal
 # :label: prop-balanced-oracle
@@ -172,7 +184,7 @@ glue_values(n=n, p=p, steps=steps, runs=runs, factor=factor)
 # ```
 #
 # ```{prf:proof}
-# Monotonicity carries the argument.
+# We use only that $b_m^2$ never rises and $s_m$ never falls.
 # Put $k = m^{\mathfrak b}$.
 # For $m \ge k$ we have $R_k \le 2 s_k \le 2 s_m \le 2 R_m$.
 # For $m < k$, use $s_{k-1} < b_{k-1}^2 \le b_m^2$ to get $R_k \le b_{k-1}^2 + s_{k-1} + \delta \le 2 R_m + \delta$.
@@ -191,8 +203,8 @@ glue_values(n=n, p=p, steps=steps, runs=runs, factor=factor)
 # ## One path
 #
 # We draw {glue:text}`n` rows of {glue:text}`p` standard normal columns, with standard normal noise.
-# The coefficients decay like $1/j$ and sum to 10.
-# The rule is given the true $\lVert \varepsilon \rVert_n^2$.
+# The coefficient of column $j$ is proportional to $1/j$, and the coefficients sum to 10.
+# The rule's threshold $\kappa$ is the true noise level $\lVert \varepsilon \rVert_n^2$.
 
 # %%
 model = Model(n, gamma_sparse(p, 1))
@@ -221,21 +233,26 @@ glue_values(best=best, balanced=balanced, tau=tau, cross=2 * terms.cross[tau])
 # ```
 #
 # For a fixed set of columns the cross term would have mean zero.
-# But OMP favours columns whose noise happens to add to their signal, and leaves behind those where it subtracts.
-# So $c_m$ leans negative, and by {eq}`eq-stopping-condition` the rule tends to stop before the balanced oracle.
+# But OMP favours the columns whose correlation with the noise happens to have the same sign as their coefficient, and leaves behind those where the signs differ.
+# The signal that is still missing is therefore negatively correlated with the noise.
+# So $c_m$ tends to be negative, and by {eq}`eq-stopping-condition` the rule tends to stop before the balanced oracle.
 #
 # ## Many paths
 #
-# We repeat this {glue:text}`runs` times for each of three signals, and fix three criteria.
+# We repeat this experiment {glue:text}`runs` times for each of three signals.
+# Two have coefficients that decay like $j^{-2}$ and $j^{-1}$.
+# The third has $s = 60$ non-zero coefficients, in three blocks whose values are in the ratio $1 : 1/2 : 1/4$.
+# We make three checks, and each has a *control*: a deliberately wrong variant that has to fail.
 #
-# - Both decompositions hold at every step, to $10^{-10}$ of $\lVert y \rVert_n^2$. The control has $c_m$ in place of $2 c_m$.
-# - {prf:ref}`prop-balanced-oracle` holds in every run.
-# - For each signal, the median of $R_\tau / R_{m^{\mathfrak b}}$ is at most 1.25. This measures the mimicry, and is not a theorem. One control sets $\kappa$ to {glue:text}`factor` times the noise level. The other ignores the data and keeps the one fixed step that does best on all three signals.
+# - Both identities of {prf:ref}`prop-decompositions` hold at every step, with an error of at most $10^{-10} \lVert y \rVert_n^2$. The control has $c_m$ in place of $2 c_m$.
+# - The bound of {prf:ref}`prop-balanced-oracle` holds in every run. Its controls are described below.
+# - For each signal, the median of $R_\tau / R_{m^{\mathfrak b}}$ is at most 1.25. This measures how well the rule mimics the balanced oracle, and is not a theorem. One control sets $\kappa$ to {glue:text}`factor` times the noise level. The other ignores the data and keeps the one fixed step that does best on all three signals.
 #
-# These three signals do not need all of the bound in {prf:ref}`prop-balanced-oracle`, so we add two that do, on designs that are orthogonal or nearly so.
-# The first is *hidden*: it is a multiple of the difference of two nearly equal columns, which OMP overlooks.
-# Its bias stays put while $s_m$ climbs to meet it, so the risk doubles, and the control has 1.5 in place of 2.
-# The second is so *faint* that the first step only fits noise, and the control drops $\delta$.
+# These three signals do not attain the bound of {prf:ref}`prop-balanced-oracle`, so they cannot show that both the factor 2 and the term $\delta$ are needed.
+# We therefore add two signals that nearly attain it, on designs whose columns are all, or almost all, orthogonal.
+#
+# - The *hidden signal* is a multiple of the difference of two nearly equal columns. Neither column alone is much correlated with it, so OMP overlooks both. The bias stays constant while $s_m$ climbs to meet it, so the risk doubles. The control has the factor 1.5 in place of 2.
+# - The *faint signal* is so weak that the first step fits only noise. The control drops $\delta$ from the bound.
 
 # %%
 models = {
@@ -286,8 +303,9 @@ claim.control(typical.misjudged_ratio.max(), f"noise level times {factor:g}")
 claim.control(best_fixed_step(table), "the best fixed step")
 
 # %% [markdown]
-# The medians are below.
-# The last signal has 60 non-zero coefficients, in three blocks of relative heights $1$, $1/2$ and $1/4$.
+# For each signal, the table gives the medians of the classical oracle, the balanced oracle and the rule's stop.
+# The last column is the median of the rule's risk divided by the balanced oracle's.
+# The rule stops somewhat before the balanced oracle, and its risk is typically a little smaller.
 #
 # ```{glue:md} right
 # :format: myst
@@ -295,16 +313,16 @@ claim.control(best_fixed_step(table), "the best fixed step")
 #
 # ## Where it fails
 #
-# An error in $\kappa$ goes straight into {eq}`eq-stopping-condition`.
-# It is harmless only while it is smaller than the risk that we hope for, which is far smaller than the noise level itself.
-# These are the same runs with $\kappa$ at {glue:text}`factor` times the truth:
+# Any difference between $\kappa$ and the noise level enters the stopping condition {eq}`eq-stopping-condition` in full.
+# It is harmless only while it is smaller than the risk that we hope for, and that risk is far smaller than the noise level itself.
+# The next table gives the median stop and the median ratio of risks for the same runs, with $\kappa$ set to {glue:text}`factor` times the true noise level.
 #
 # ```{glue:md} wrong
 # :format: myst
 # ```
 #
 # The $j^{-2}$ signal has the smallest risk, and so suffers most.
-# On $j^{-1}$ the balanced oracle lies well past the best step, so a slightly earlier stop can even help.
+# For the $j^{-1}$ signal the balanced oracle lies well past the best step, so a slightly earlier stop can even help.
 #
 # The {doc}`next chapter <oracle_inequality>` bounds the effects of both this error and the cross term.
 #
@@ -312,35 +330,37 @@ claim.control(best_fixed_step(table), "the best fixed step")
 #
 # As written, {prf:ref}`alg-omp` reads all of $X$ at every step to correlate it with the residual.
 # For a large design, that reading is nearly all of the cost.
-# `omp_path` takes the same steps with far fewer passes.
+# `omp_path` takes the same steps with far fewer passes over $X$.
+# It uses the *Gram matrix*, whose entries are the inner products $\langle x_j, x_k \rangle_n$ of the columns.
 #
 # **Update the correlations.**
 # Let $q_m$ be the part of the $m$-th chosen column that is orthogonal to the earlier ones, scaled to $\lVert q_m \rVert_n = 1$, and let $g_m = \langle y, q_m \rangle_n$.
 # Step $m$ subtracts $g_m q_m$ from the residual.
-# So $r_m^2 = r_{m-1}^2 - g_m^2$, and the correlation with column $j$ falls by
+# So $r_m^2 = r_{m-1}^2 - g_m^2$, and the residual's inner product with column $j$ falls by
 #
 # $$
 # g_m \sum_{k \le m} M_{mk} \langle x_{j_k}, x_j \rangle_n.
 # $$
 #
-# Here $j_1, \dots, j_m$ are the chosen columns, and $M$ is the inverse Cholesky factor of their Gram matrix, which gains a row at each step.
+# Here $j_1, \dots, j_m$ are the chosen columns, and $M$ is the inverse Cholesky factor of their Gram matrix.
+# Each step adds one row to $M$.
 # Given the chosen columns' rows of the Gram matrix, a step costs $O(mp)$ instead of $O(np)$.
 #
 # **Fetch rows in batches.**
-# A Gram row takes a pass over $X$, but one matrix product gives many rows for little more than the price of one.
-# When a row is missing, the package runs OMP on a small pool of the best candidates to guess the next choices, and fetches up to 32 rows at once.
+# Computing one row of the Gram matrix takes a pass over $X$, but one matrix product gives many rows for little more than the cost of one.
+# When it needs a new row, the package guesses the next choices by running OMP on a small pool of the best candidates, and computes up to 32 rows at once.
 # A wrong guess costs time and never changes the path, because each choice is still made among all $p$ columns.
-# Once the stored rows would outgrow a large $X$, it returns to one pass for each step.
+# If $X$ is large and the stored rows would take more memory than $X$ does, the package returns to one pass for each step.
 #
 # **Refresh before rounding matters.**
-# The updates subtract nearly equal numbers.
+# The updates subtract nearly equal numbers, so rounding errors can build up.
 # The residual and the correlations are recomputed from $X$ whenever $r_m^2$ has fallen by a factor of $10^6$, or a new column is nearly in the span of the others.
 #
-# **Be lazy.**
+# **Compute a step only on demand.**
 # The steps are an iterator, and a rule reads one residual at a time, so `EarlyStoppedOMP` takes no step beyond the last one that its rule asks for.
 #
-# The residuals should agree with those of scikit-learn's OMP {cite:p}`pedregosa2011` to a relative $10^{-9}$.
-# The control leaves out the division by $\lVert x_j \rVert_n$.
+# We check that the residuals agree with those of scikit-learn's OMP {cite:p}`pedregosa2011`, with a relative error of at most $10^{-9}$.
+# The control chooses its columns without the division by $\lVert x_j \rVert_n$ in {prf:ref}`alg-omp`.
 
 # %%
 distance = distance_to_textbook(sample, steps)
@@ -362,12 +382,12 @@ glue_values(passes=path.n_passes)
 # ## What to take away
 #
 # - The risk is a falling bias plus a rising stochastic error, and the step where they cross is nearly the best.
-# - The residual is the noise level plus their difference, up to a cross term. It reaches the noise level near that step.
+# - The residual is the noise level plus the squared bias minus the stochastic error, up to a cross term. So it reaches the noise level near the step where they cross.
 # - Everything depends on knowing the noise level well.
 #
 # ## Exercises
 #
-# **1.** What happens if the noise level is too low by a fifth?
+# **1.** What happens if the threshold $\kappa$ is a fifth below the true noise level?
 #
 # ```console
 # stopwise run omp -p factor 0.8
@@ -377,8 +397,8 @@ glue_values(passes=path.n_passes)
 # :class: dropdown
 #
 # By {eq}`eq-stopping-condition`, the rule now waits until $s_m$ exceeds $b_m^2 + 2 c_m$ by a fifth of the noise level.
-# It runs past the balanced oracle on all three signals.
-# The $j^{-2}$ signal suffers most, because its best risk is the smallest.
+# Compare $\tau$ in the table under "Where it fails" with $m^{\mathfrak b}$ in the table before it: the rule runs past the balanced oracle on all three signals.
+# The $j^{-2}$ signal has the largest ratio of risks, because its best risk is the smallest.
 # ```
 #
 # **2.** Let $e = y - \hat F^{(m)}$, and suppose that the next step takes a column $x_j$ with $\langle e, x_j \rangle_n \ne 0$.
@@ -393,6 +413,14 @@ glue_values(passes=path.n_passes)
 #
 # The residual $e$ is orthogonal to the span of the earlier columns, and $x_j$ is not orthogonal to $e$, so $x_j$ is not in that span.
 # For every number $t$, the vector $\hat F^{(m)} + t x_j$ lies in the new span, in which $\hat F^{(m+1)}$ is the nearest point to $y$.
-# So $r_{m+1}^2 \le \lVert e - t x_j \rVert_n^2 = r_m^2 - 2 t \langle e, x_j \rangle_n + t^2 \lVert x_j \rVert_n^2$.
+# So
+#
+# $$
+# \begin{aligned}
+# r_{m+1}^2 &\le \lVert e - t x_j \rVert_n^2 \\
+# &= r_m^2 - 2 t \langle e, x_j \rangle_n + t^2 \lVert x_j \rVert_n^2 .
+# \end{aligned}
+# $$
+#
 # Now take $t = \langle e, x_j \rangle_n / \lVert x_j \rVert_n^2$.
 # ```
