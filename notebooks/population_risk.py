@@ -5,7 +5,8 @@
 # The oracle inequality compares the stop with the best step, on the rows that we have seen.
 # How well does the stopped fit predict a new row?
 # The best possible answer depends on how sparse the signal is, which nobody knows.
-# We prove that the discrepancy rule reaches the right rate anyway, provided that it is told the noise level well enough.
+# We prove that the error of the discrepancy rule nevertheless shrinks at the right rate, provided that its estimate of the noise level is good enough.
+# A rule that does so without knowing the sparsity is said to *adapt* to it.
 
 # %% tags=["parameters"]
 gammas = [1.25, 2, 3]
@@ -45,7 +46,7 @@ glue_values(slow=min(gammas), fast=max(gammas), gap=1 / (2 * min(gammas)) - 1 / 
 # %% [markdown]
 # ## Two risks
 #
-# The population risk is the mean squared error of prediction at a fresh row $X_1$, with the fit held fixed.
+# The *population risk* is the mean squared distance between the fit and the true signal at a fresh row $X_1$, with the fit held fixed.
 # Write $\lVert g \rVert_{L^2}^2 = \mathbb{E}\, g(X_1)^2$, and $\Pi_m$ for the projection in this norm onto the columns chosen in $m$ steps.
 # By Pythagoras' theorem the risk splits into a bias and a stochastic error:
 #
@@ -57,8 +58,9 @@ glue_values(slow=min(gammas), fast=max(gammas), gap=1 / (2 * min(gammas)) - 1 / 
 # \end{aligned}
 # $$ (eq-population-decomposition)
 #
-# This is the counterpart of {eq}`eq-empirical-decomposition`, with its $b_m^2$ and $s_m$.
-# A simulation knows the covariance $\Gamma$ of a row, so it needs no test set: the risk of coefficients $\beta$ is $(\beta - \beta^*)^\top \Gamma (\beta - \beta^*)$.
+# This is the counterpart of the split {eq}`eq-empirical-decomposition` of the empirical risk into $b_m^2$ and $s_m$.
+# As a shorthand, we call the squared bias $B_m^2$ the bias.
+# In a simulation we know the covariance matrix $\Gamma$ of a row, so we need no test set: the risk of coefficients $\beta$ is $(\beta - \beta^*)^\top \Gamma (\beta - \beta^*)$.
 #
 # ## Assumptions
 #
@@ -72,6 +74,8 @@ glue_values(slow=min(gammas), fast=max(gammas), gap=1 / (2 * min(gammas)) - 1 / 
 #
 # The other three assumptions follow the talk on {cite:t}`stankewitz2024`.
 # Their constants $\rho$, $c_\lambda$, $\gamma$ and $C_\gamma$ do not change with $n$.
+# Assumption A2 says that few columns matter: either few coefficients are nonzero, or the coefficients decay quickly once they are sorted by size.
+# We write $\beta^*_J$ for the coefficients of the columns in a set $J$.
 #
 # ```{prf:assumption} A2, a sparse signal (Sparse)
 # :label: asm-sparse
@@ -85,13 +89,16 @@ glue_values(slow=min(gammas), fast=max(gammas), gap=1 / (2 * min(gammas)) - 1 / 
 #    \lVert \beta^*_J \rVert_1 \le C_\gamma \bigl( \lVert \beta^*_J \rVert_2^2 \bigr)^{\frac{\gamma - 1}{2\gamma - 1}}.
 #    $$
 #
-#    Also $\bar\sigma^2 L \le 1$ and $(\bar\sigma^2 L)^{-\frac{1}{2\gamma}} L \to 0$, which hold in the end if $\bar\sigma$ is fixed.
+#    Also $\bar\sigma^2 L \le 1$ and $(\bar\sigma^2 L)^{-\frac{1}{2\gamma}} L \to 0$; if $\bar\sigma$ is fixed, the first holds for large $n$ and the second is automatic.
 # ```
 #
-# The model case of the second kind is $\beta_j^* = j^{-\gamma}$ with $\gamma > 1$.
-# For $\gamma = 1$ the condition bounds $\lVert \beta^* \rVert_1$, which $j^{-1}$ misses by a factor $\log p$.
-# The talk also bounds the size of the signal and, in the first case, asks for $s \lVert \beta^* \rVert_1^2\, L \to 0$ and a floor $\underline\beta$ under the nonzero coefficients.
-# The rates need none of these, and we use the floor only to show that the support is found.
+# The standard example of a $\gamma$-sparse signal is $\beta_j^* = j^{-\gamma}$ with $\gamma > 1$, so a larger $\gamma$ means a sparser signal.
+# For $\gamma = 1$ the condition says that $\lVert \beta^* \rVert_1$ is bounded, which just fails for $j^{-1}$, whose sum grows like $\log p$.
+# The talk also bounds the size of the signal and, in the $s$-sparse case, asks for $s \lVert \beta^* \rVert_1^2\, L \to 0$ and a lower bound $\underline\beta$ on the size of the nonzero coefficients.
+# Our rates need none of these conditions.
+# We use $\underline\beta$ only to show that OMP finds the *support*, the set of columns with nonzero coefficients.
+#
+# The last two assumptions say that the rows have light tails, and that no column is close to a combination of the others.
 #
 # ```{prf:assumption} A3, a subgaussian design (SubGD)
 # :label: asm-design
@@ -116,29 +123,29 @@ glue_values(slow=min(gammas), fast=max(gammas), gap=1 / (2 * min(gammas)) - 1 / 
 # ```
 #
 # The slides give the second half of A4 in words only.
-# The formula agrees with (1.13) of the preprint, which we know only {ref}`at second hand <preprint-numbers>`.
-# Our proofs never use it, so all our results hold with {eq}`eq-smallest-eigenvalue` alone.
+# Our formula for it agrees with (1.13) of the preprint, which we know only {ref}`at second hand <preprint-numbers>`.
+# Our proofs never use this second half, so of A4 our results need only {eq}`eq-smallest-eigenvalue`.
 # By A3 no eigenvalue of $\Gamma$ exceeds $\rho^2$.
 # Centred columns force $f^*$ to have mean zero, so classification is covered only once a known mean has been subtracted from $y$.
 #
 # Below, $x \lesssim y$ means $x \le C y$ for a constant $C$.
-# It may depend on $\rho$, $c_\lambda$, $\gamma$, $C_\gamma$ and the numbers that a statement calls fixed.
+# This constant may depend on $\rho$, $c_\lambda$, $\gamma$, $C_\gamma$ and the numbers that a statement calls fixed.
 # It does **not** depend on $n$, $p$, $s$ or $\bar\sigma$, so the noise and the support may both change with $n$.
 #
 # ## The rates
 #
 # Each step removes some bias and adds a stochastic error of about $\bar\sigma^2 L$.
-# That is the price of a column that was picked as the best of $p$.
+# We call this the *price* of a step, and it has the factor $\log p$ because the column was picked as the best of $p$.
 # An $s$-sparse signal needs a number of steps that is proportional to $s$.
-# A $\gamma$-sparse one has a bias of about $m^{1 - 2\gamma}$ after $m$ steps, and the steps pay until this has fallen to $\bar\sigma^2 m L$.
-# So the two errors balance at
+# A $\gamma$-sparse one has a bias of about $m^{1 - 2\gamma}$ after $m$ steps, and further steps are worth taking until this has fallen to the stochastic error $\bar\sigma^2 m L$.
+# So the two errors are comparable at the following step, which we call the *balance*:
 #
 # $$
 # m^* = \begin{cases} C_{\mathrm{supp}}\, s & s\text{-sparse}, \\ \bigl\lceil ( \bar\sigma^2 L )^{-\frac{1}{2\gamma}} \bigr\rceil & \gamma\text{-sparse}, \end{cases}
 # $$ (eq-balance)
 #
-# where the whole number $C_{\mathrm{supp}}$ depends only on $\rho$ and $c_\lambda$.
-# The error there is the *rate*
+# Here the whole number $C_{\mathrm{supp}}$ depends only on $\rho$ and $c_\lambda$.
+# The size of the error at that step is the *rate*
 #
 # $$
 # \mathcal{R} = \begin{cases} \bar\sigma^2 s\, L & s\text{-sparse}, \\ ( \bar\sigma^2 L )^{1 - \frac{1}{2\gamma}} & \gamma\text{-sparse}. \end{cases}
@@ -146,12 +153,13 @@ glue_values(slow=min(gammas), fast=max(gammas), gap=1 / (2 * min(gammas)) - 1 / 
 #
 # The talk writes $m^*_{s, \gamma}$ and $\mathcal{R}(s, \gamma)$.
 # In both cases $\mathcal{R} \le \bar\sigma^2 m^* L \lesssim \mathcal{R}$, and $m^* L \to 0$.
-# The talk calls this rate optimal, which is **cited, not proved** {cite:p}`stankewitz2024`; we prove only upper bounds.
-# It can be optimal only if $m^*$ is far below $p$, since least squares on all columns has a risk of order $\bar\sigma^2 p / n$.
+# The talk calls this rate optimal {cite:p}`stankewitz2024`.
+# That claim is **cited, not proved** here, because we prove only upper bounds.
+# The rate can be optimal only if $m^*$ is far below $p$, since least squares on all columns has a risk of order $\bar\sigma^2 p / n$.
 #
-# The proposition makes this picture exact.
-# The bias falls quickly, because each greedy step removes a fair share of what is left.
-# The stochastic error grows by about one column's price for each step, so near $m^*$ both are at most of the order of the rate.
+# The next proposition makes this argument precise.
+# The bias falls quickly, because each greedy step removes a substantial share of what is left.
+# Each step adds about its price to the stochastic error, so near $m^*$ both errors are at most of the order of the rate.
 #
 # ```{prf:proposition} Bias and stochastic error
 # :label: prop-population-bounds
@@ -160,21 +168,27 @@ glue_values(slow=min(gammas), fast=max(gammas), gap=1 / (2 * min(gammas)) - 1 / 
 #
 # $$
 # \begin{aligned}
-# B_m^2 &\le C \mathcal{R} + \begin{cases} 12 \lVert f^* \rVert_{L^2}^2\, e^{-c_\lambda m / (3s)} & s\text{-sparse}, \\ C m^{1 - 2\gamma} & \gamma\text{-sparse}, \end{cases} \\
-# S_m &\lesssim (\bar\sigma^2 + B_m^2)\, m L.
+# B_m^2 &\le C \mathcal{R} + D_m, \\
+# S_m &\lesssim (\bar\sigma^2 + B_m^2)\, m L,
 # \end{aligned}
 # $$ (eq-population-bounds)
+#
+# where the part of the bound that decays is
+#
+# $$
+# D_m = \begin{cases} 12 \lVert f^* \rVert_{L^2}^2\, e^{-\frac{c_\lambda m}{3s}} & s\text{-sparse}, \\ C m^{1 - 2\gamma} & \gamma\text{-sparse}. \end{cases}
+# $$
 #
 # At $m^*$, and at any fixed whole multiple of it, the risk is $\lesssim \mathcal{R}$.
 # If the signal is $s$-sparse, its nonzero coefficients are at least $\underline\beta$ in size, and $\mathcal{R} / \underline\beta^2 \to 0$, then $B_m = 0$ from step $m^*$ on.
 # ```
 #
 # The talk credits such bounds to the theory of {cite:t}`ing2020`, and we give a complete proof below.
-# Its slide names no range for $m$, has $\rho^4$ where our bound on $S_m$ has $B_m^2$, and has no term $\mathcal{R}$ in the bias.
-# That term matters only beyond the balance, and {numref}`fig-population-balance` shows why it is there: OMP then picks columns for their noise, and the bias stalls.
+# The statement on the slide differs in three ways: it names no range for $m$, it has $\rho^4$ where our bound on $S_m$ has $B_m^2$, and it has no term $\mathcal{R}$ in the bound on the bias.
+# That last term matters only after step $m^*$, and {numref}`fig-population-balance` shows why it is there: OMP then picks columns for their correlation with the noise, and the bias almost stops falling.
 #
 # Nobody can stop at $m^*$, because it depends on $s$ or $\gamma$.
-# The discrepancy rule {eq}`eq-discrepancy` knows neither, and does as well.
+# The discrepancy rule {eq}`eq-discrepancy` knows neither, and the theorem says that it attains the same rate.
 # It cannot stop much too early, because a residual near the noise level leaves little room for bias.
 # It cannot stop much too late, because the residual is near that level by step $m^*$, and the threshold keeps rising.
 #
@@ -197,8 +211,8 @@ glue_values(slow=min(gammas), fast=max(gammas), gap=1 / (2 * min(gammas)) - 1 / 
 #
 # This is the talk's adaptation theorem, Theorem 1.8 of the {ref}`preprint <preprint-numbers>`.
 # The talk has $\bar\sigma^2 + \rho^4$ in the place of $\bar\sigma^2$, both in $C_\tau$ and in the $\gamma$-sparse rate.
-# That form follows from ours for a fixed $\bar\sigma$, because noise that is subgaussian with one parameter is so with every larger one.
-# The constant of our proof grows like $c + 1/c$, so the theorem does not cover $C_\tau = 0$.
+# That form follows from ours for a fixed $\bar\sigma$, because noise that is subgaussian with one parameter is also subgaussian with every larger one.
+# The constant hidden in our bound grows like $c + 1/c$, so the theorem does not cover $C_\tau = 0$.
 # The proof also holds for a $c$ that depends on the data, if it stays between two fixed positive numbers, so $\bar\sigma$ need be known only up to a constant.
 #
 # ## Derivation
@@ -209,13 +223,15 @@ glue_values(slow=min(gammas), fast=max(gammas), gap=1 / (2 * min(gammas)) - 1 / 
 # u_m = r_m^2 - \lVert \varepsilon \rVert_n^2 .
 # $$
 #
-# It never rises, it controls the risk, and the rule all but observes it.
+# This number never rises, and we will see that the risk is small when it is small.
+# The rule can also observe it, up to the error of the noise estimate.
 # If the path ends because no column can improve the fit, we continue it with its last fit.
 #
-# All the randomness goes into one lemma.
+# Only one lemma uses probability, and it describes a *good event* whose probability tends to one.
 # Let $V_J$ be the span of the columns $J$ *and of $f^*$*, so that the error $\hat F^{(m)} - f^*$ lies in $V_{\hat J_m}$.
-# The lemma says that the noise is nearly orthogonal to each small $V_J$, and that the sample measures lengths in $V_J$ nearly right.
-# The second part is a restricted eigenvalue condition.
+# The lemma says that, for every small set $J$, the noise is nearly orthogonal to $V_J$, and the empirical norm is close to the population norm on $V_J$.
+# The second property is known as a restricted eigenvalue condition.
+# In the statement, $a_m$ bounds the noise that $m$ columns can fit, and $\eta_m$ bounds the relative difference between the squared norms.
 #
 # ```{prf:lemma} The good event
 # :label: lem-good-event
@@ -258,7 +274,8 @@ glue_values(slow=min(gammas), fast=max(gammas), gap=1 / (2 * min(gammas)) - 1 / 
 # ```
 #
 # From here on we work on this event, and argue without probability.
-# We choose $c_0$ so that $m \le c_0 / L$ implies $\eta_{m} \le 1/2$ for large $n$; this range contains every fixed multiple of $m^*$ in the end.
+# We choose $c_0$ so that, for large $n$, $m \le c_0 / L$ implies $\eta_{m} \le 1/2$.
+# Any fixed multiple of $m^*$ lies in this range once $n$ is large enough.
 # In this range, a function $g \in V_J$ whose coefficients on all $p$ columns are $v$ has
 #
 # $$
@@ -293,7 +310,7 @@ glue_values(slow=min(gammas), fast=max(gammas), gap=1 / (2 * min(gammas)) - 1 / 
 #
 # ### The greedy step
 #
-# The next lemma carries the argument.
+# The next lemma is the key to the argument.
 # If some model fits much better than the present one, then one of its columns must be well correlated with the residual, and OMP takes a column that is at least as good.
 # Write $Q(v) = \lVert y - Xv \rVert_n^2 - \lVert \varepsilon \rVert_n^2$ for the excess residual of any coefficients $v$, so that $Q(\beta^*) = 0$.
 #
@@ -305,7 +322,10 @@ glue_values(slow=min(gammas), fast=max(gammas), gap=1 / (2 * min(gammas)) - 1 / 
 # Then $v' \ne 0$, and
 #
 # $$
-# u_k - u_{k+1} \ge \frac{\bigl( u_k - Q(v) + \frac12 c_\lambda \lVert v' \rVert_2^2 \bigr)^2}{6 \lVert v' \rVert_1^2} .
+# \begin{aligned}
+# &u_k - u_{k+1} \\
+# &\quad \ge \frac{\bigl( u_k - Q(v) + \frac12 c_\lambda \lVert v' \rVert_2^2 \bigr)^2}{6 \lVert v' \rVert_1^2} .
+# \end{aligned}
 # $$ (eq-greedy-step)
 #
 # If $v'$ has at most $t$ nonzero entries, the right side is at least $c_\lambda (u_k - Q(v)) / (3t)$.
@@ -323,9 +343,9 @@ glue_values(slow=min(gammas), fast=max(gammas), gap=1 / (2 * min(gammas)) - 1 / 
 # \end{aligned}
 # $$
 #
-# This is a lower bound on $z$.
+# Rearranged, this is a lower bound on $z$.
 # The next step gains at least $\max_j \langle e, x_j \rangle_n^2 / \lVert x_j \rVert_n^2 \ge \frac23 z^2$, which gives {eq}`eq-greedy-step`.
-# For the last sentence use $(a + b)^2 \ge 4ab$ and $\lVert v' \rVert_1^2 \le t \lVert v' \rVert_2^2$.
+# For the lemma's last claim, use $(a + b)^2 \ge 4ab$ and $\lVert v' \rVert_1^2 \le t \lVert v' \rVert_2^2$.
 # ```
 #
 # Now we apply that gain step after step.
@@ -335,13 +355,14 @@ glue_values(slow=min(gammas), fast=max(gammas), gap=1 / (2 * min(gammas)) - 1 / 
 # ```{prf:lemma} The excess residual falls fast
 # :label: lem-greedy-decay
 #
-# For $1 \le m \le c_0 / L$,
+# Let $1 \le m \le c_0 / L$.
+# An $s$-sparse signal has
 #
 # $$
-# u_m \le \begin{cases} \bigl( 3 \lVert f^* \rVert_{L^2}^2 + a_0 \bigr)\, e^{-c_\lambda m / (3 s)} & s\text{-sparse}, \\ C m^{1 - 2\gamma} & \gamma\text{-sparse}, \end{cases}
+# u_m \le \bigl( 3 \lVert f^* \rVert_{L^2}^2 + a_0 \bigr)\, e^{-c_\lambda m / (3 s)}.
 # $$
 #
-# where $C$ depends on $\gamma$, $C_\gamma$ and $c_\lambda$.
+# A $\gamma$-sparse signal has $u_m \le C m^{1 - 2\gamma}$, where $C$ depends on $\gamma$, $C_\gamma$ and $c_\lambda$.
 # ```
 #
 # ```{prf:proof}
@@ -352,11 +373,14 @@ glue_values(slow=min(gammas), fast=max(gammas), gap=1 / (2 * min(gammas)) - 1 / 
 # By {eq}`eq-good-noise`, $u_0 \le 2 \lVert f^* \rVert_n^2 + a_0 \le 3 \lVert f^* \rVert_{L^2}^2 + a_0$.
 #
 # *$\gamma$-sparse.* Put $\theta = 1 / (2\gamma - 1)$ and $q = (1 - \theta) / 2$, so that A2 reads $\lVert v' \rVert_1 \le C_\gamma \lVert v' \rVert_2^{2q}$.
-# Apply the weighted inequality of the means, $a + b \ge a^{1 - q} b^q$, to $a = u_k$ and $b = \frac12 c_\lambda \lVert v' \rVert_2^2$.
+# Apply $a + b \ge a^{1 - q} b^q$, which follows from the weighted inequality of the arithmetic and geometric means, to $a = u_k$ and $b = \frac12 c_\lambda \lVert v' \rVert_2^2$.
 # The norms of $v'$ then cancel in {eq}`eq-greedy-step`, and since $2 - 2q = 1 + \theta$,
 #
 # $$
-# u_{k+1} \le u_k (1 - \omega u_k^\theta), \qquad \omega = \frac{(c_\lambda / 2)^{2q}}{6 C_\gamma^2} .
+# \begin{aligned}
+# u_{k+1} &\le u_k (1 - \omega u_k^\theta), \\
+# \omega &= \frac{(c_\lambda / 2)^{2q}}{6 C_\gamma^2} .
+# \end{aligned}
 # $$
 #
 # Since $(1 - x)^{-\theta} \ge 1 + \theta x$, each step raises $u_k^{-\theta}$ by at least $\theta\omega$.
@@ -365,9 +389,11 @@ glue_values(slow=min(gammas), fast=max(gammas), gap=1 / (2 * min(gammas)) - 1 / 
 #
 # ### A number of steps proportional to $s$
 #
-# For an $s$-sparse signal, that decay reaches the noise after about $s \log (\lVert f^* \rVert_{L^2}^2 / \mathcal{R})$ steps, and we want no logarithm.
-# The decay is slow only because it always compares with the whole support.
-# If a few missing coefficients carry most of the bias, a comparison with those few removes it much faster, and the bias can fall that far only if OMP has picked them.
+# For an $s$-sparse signal, that geometric decay brings $u_m$ down to the rate after about $s \log (\lVert f^* \rVert_{L^2}^2 / \mathcal{R})$ steps.
+# We want to remove the logarithm.
+# It appears only because the last proof always compares the fit with the model that has the whole support.
+# If a few missing coefficients carry most of the bias, a comparison with a model that adds just those few shows that the bias falls much faster.
+# And the bias can fall that far only if OMP has picked their columns.
 # So OMP finds true columns at a steady pace, whatever their sizes.
 # A bound of this kind under restricted eigenvalues is due to {cite:t}`zhang2011`; the proof here is self-contained.
 #
@@ -380,7 +406,7 @@ glue_values(slow=min(gammas), fast=max(gammas), gap=1 / (2 * min(gammas)) - 1 / 
 # ```
 #
 # ```{prf:proof}
-# For a $\gamma$-sparse signal the last sentence is {prf:ref}`lem-greedy-decay`.
+# For a $\gamma$-sparse signal, the last claim follows from {prf:ref}`lem-greedy-decay`.
 # For an $s$-sparse one, write $a = a_{m^*}$, and suppose that $u_{m^*} > 4a$.
 # Then $u_m > 4a$ for all $m \le m^*$.
 # The proof of {prf:ref}`lem-excess-residual` and {eq}`eq-restricted-eigenvalues` bound the sum of the squared true coefficients that step $m$ still misses by
@@ -392,7 +418,8 @@ glue_values(slow=min(gammas), fast=max(gammas), gap=1 / (2 * min(gammas)) - 1 / 
 # We split the path into rounds, and show that each round spends at most $4A$ steps for each true column that it finds.
 #
 # *The models to compare with.*
-# Let a round start at a step $k$ that has found $N$ true columns and misses some, where $k \le 4AN$, as is true at $k = 0$.
+# Let a round start at a step $k$ by which OMP has found $N$ true columns, but not all of them.
+# Suppose that $k \le 4AN$, which is true for the first round, where $k = 0$.
 # Let $v_i$ keep the true coefficients in $\hat J_k$ and the $2^i - 1$ largest missing ones, and let $T_i$ be the sum of the squares of the rest.
 # With $h = X(\beta^* - v_i)$, {eq}`eq-good-noise` and {eq}`eq-restricted-eigenvalues` give
 #
@@ -420,7 +447,7 @@ glue_values(slow=min(gammas), fast=max(gammas), gap=1 / (2 * min(gammas)) - 1 / 
 #
 # because term $i$ of the sum is at most $2^{i - \ell}\, T_{\ell-1} / K$.
 #
-# *What it has found.*
+# *What the round has found.*
 # By {eq}`eq-missing-mass`, the squares still missing sum to at most $\frac{48}{49} T_{\ell-1}$.
 # Had the round found fewer than $2^{\ell-1}$ true columns, they would sum to at least $T_{\ell-1}$.
 # So it has found at least $2^{\ell-1}$, in at most $4A \cdot 2^{\ell-1}$ steps.
@@ -429,7 +456,7 @@ glue_values(slow=min(gammas), fast=max(gammas), gap=1 / (2 * min(gammas)) - 1 / 
 # There $u \le Q(\beta^*) = 0$, which contradicts $u > 4a$.
 # ```
 #
-# ### The two results
+# ### Proofs of the proposition and the theorem
 #
 # ```{prf:proof}
 # *Of {prf:ref}`prop-population-bounds`.*
@@ -438,7 +465,7 @@ glue_values(slow=min(gammas), fast=max(gammas), gap=1 / (2 * min(gammas)) - 1 / 
 # The bias is at most the risk.
 # For $m \le m^*$ we have $a_m \lesssim \mathcal{R}$, so its bound follows from {prf:ref}`lem-excess-residual` and {prf:ref}`lem-greedy-decay`.
 # Beyond $m^*$ it is at most $B_{m^*}^2 \lesssim \mathcal{R}$, because more columns never raise the bias.
-# A model that misses a true column has $B_m^2 \ge c_\lambda \underline\beta^2$, which gives the last sentence.
+# A model that misses a true column has $B_m^2 \ge c_\lambda \underline\beta^2$, which gives the proposition's last claim.
 #
 # For $S_m$, put $h = (I - \Pi_m) f^*$, and let $\hat\Pi_m$ be the empirical projection onto the chosen columns.
 # Then $\hat F^{(m)} - \Pi_m f^* = \hat\Pi_m \varepsilon + \hat\Pi_m h$.
@@ -469,26 +496,29 @@ glue_values(slow=min(gammas), fast=max(gammas), gap=1 / (2 * min(gammas)) - 1 / 
 # Its constants are far from sharp: for independent normal columns $C_{\mathrm{supp}} = 56$.
 
 # %% [markdown]
-# ## The balance
+# ## The two errors in a simulation
 #
 # The experiments have no intercept, $p \ge n$ throughout, and a noise variance $\sigma^2 = \bar\sigma^2$.
-# They use two laws for the data.
+# They draw the data from two distributions, which we call *laws*.
 #
 # - The *independent* law has independent standard normal columns and normal noise.
 # - The *correlated* law has normal columns with $\Gamma_{jk} = 2^{-|j - k|}$, so that $\rho^2 = 3$ and $c_\lambda = 1/3$. Its noise is uniform.
 #
-# A decaying signal is $\beta_j^* = (8 / j)^\gamma / 8$.
-# With this scale the rule takes several steps even on the smallest data, whereas a stop of two or three steps could not show an exponent.
-# A sparse signal has $s$ coefficients equal to 3.
-# We first look at the two parts of the risk, with normal noise for both kinds of columns.
+# A *decaying* signal has $\beta_j^* = (8 / j)^\gamma / 8$, and is $\gamma$-sparse.
+# We chose this scale so that the rule takes several steps even on the smallest data, because a stop after two or three steps is too coarse to show how it grows with $n$.
+# A *sparse* signal has $s$ coefficients equal to 3, and the others are zero.
+# We first look at the two parts of the risk for $\gamma = 2$, with normal noise for both kinds of columns.
 
 # %%
 study = {"runs": runs, "seed": seed}
 beta = Decaying(2).beta(500)
-parts = {
-    "independent": median_decomposition(Model(500, beta), steps=40, **study),
-    "correlated": median_decomposition(Model(500, beta, design="correlated"), steps=40, **study),
+models = {
+    "independent": Model(500, beta),
+    "correlated": Model(500, beta, design="correlated"),
 }
+parts = {}
+for law, model in models.items():
+    parts[law] = median_decomposition(model, steps=40, **study)
 
 # %% tags=["hide-input"]
 titled = {f"{law}, $j^{{-2}}$ (500 x 500)": table for law, table in parts.items()}
@@ -505,34 +535,41 @@ glue_figure("balance", plot_balance(titled))
 #
 # ## What an experiment can test
 #
-# The theorem's constant is far too large to test, so we test its exponents.
-# It states only upper bounds, but for $\beta_j^* \propto j^{-\gamma}$ they hold from below too.
+# The theorem's constant is far too large to test, so we test its *exponents*: the powers of $\sigma^2$, $s$, $n$ and $\log p$ in $m^*$ and in $\mathcal{R}$.
+# The theorem states only upper bounds, but for $\beta_j^* \propto j^{-\gamma}$ matching lower bounds hold too.
 # Any fit with $m$ columns has a risk of at least $c_\lambda$ times the sum of the squared coefficients after the $m$th, which is of order $m^{1 - 2\gamma}$.
 # So $\tau \lesssim m^*$ forces a risk $\gtrsim \mathcal{R}$, and a risk $\lesssim \mathcal{R}$ forces $\tau \gtrsim m^*$.
-# We can therefore ask that the stop follow $m^*$ and that the risk follow $\mathcal{R}$, neither faster nor slower.
-# In the figures, both carry a constant factor that accounts for the scale of the signal.
+# We can therefore ask that the stop be proportional to $m^*$, and the risk to $\mathcal{R}$.
+# The figures divide the stop by $m^*$ and the risk by $\mathcal{R}$, so a flat curve agrees with the theory.
+# There, $m^*$ and $\mathcal{R}$ include a constant factor that accounts for the scale of the signal.
 #
-# We vary one of $\sigma^2$, $s$, $n$ and $\log p$ at a time, and fit a line to the logarithms in each run.
+# In a *sweep* we vary one of $\sigma^2$, $s$, $n$ and $\log p$, and hold the others fixed.
+# In each run we fit a line to the logarithm of the stop, or of the risk, against the logarithm of the quantity that varies.
 # The points of one run share a draw of the data, but the runs are independent.
-# The fitted exponent is the mean of their slopes, and its standard error comes from their spread.
+# The *fitted exponent* is the mean of the runs' slopes, and its standard error comes from their spread.
 #
 # **A check passes if every fitted exponent is within 0.1 of the theory's for the stop, and within 0.25 for the risk.**
 # The stop is the sharper test, because the risk is noisier and changes little near its minimum.
-# The tolerances also have to cover the distance from the limit, which the standard errors do not measure.
+# The theory describes the limit of large $n$, so the tolerances must also allow for a finite $n$, whose effect the standard errors do not measure.
 #
-# The rule has $C_\tau$ = {glue:text}`c_tau:g` $\sigma^2$, and the theorem admits every positive multiple.
-# It gets three admitted noise estimates: $\lVert \varepsilon \rVert_n^2$ itself, and that value plus or minus half the rate.
-# The nearest wrong algorithm is a *blind* stop at $2 (n / \log p)^{1/3}$, which takes about the right number of steps here without looking at the data.
+# The rule has $C_\tau$ = {glue:text}`c_tau:g` $\sigma^2$; any positive multiple of $\sigma^2$ would satisfy the theorem.
+# We give the rule three noise estimates that the theorem allows.
+# The *exact* one is $\lVert \varepsilon \rVert_n^2$ itself, the *high* one adds half the rate, and the *low* one subtracts half the rate.
+#
+# As a control we use a *schedule*, which is a number of steps that depends on $n$ and $p$ but never on the data.
+# Ours is the *blind stop* at $2 (n / \log p)^{1/3}$, which takes about the right number of steps here and so is hard to tell from the rule.
 #
 # ## Against the noise and the support
 #
 # At $n = p = 1000$ we vary $\sigma^2$, and then $s$.
-# **No schedule in $n$ and $p$ can pass this check.**
-# Its stop does not move, so its exponents are exactly 0, where the theory has $-1/(2\gamma)$ in $\sigma^2$ and 1 in $s$.
+# **No schedule can pass this check.**
+# With $n$ and $p$ fixed, a schedule's stop does not move, so its exponents are exactly 0, whereas $m^*$ has the exponent $-1/(2\gamma)$ in $\sigma^2$ and 1 in $s$.
 #
-# We also check the proposition's balance, by stopping at $m^*$ itself.
-# Its control stops at $(\sigma^2 L)^{-1/2}$, the balance of the worst case $\gamma = 1$, whatever the signal is.
-# A nearer exponent, such as $1 / (2\gamma - 1)$, changes the risk too little for this check.
+# We also check {prf:ref}`prop-population-bounds` by stopping at $m^*$ itself, where the risk's exponent in $\sigma^2$ must be within 0.2 of the rate's.
+# The control for this check stops at $(\sigma^2 L)^{-1/2}$ whatever the signal is, which would be the balance in the worst case $\gamma = 1$.
+# A smaller mistake in the exponent of $m^*$, such as $1 / (2\gamma - 1)$ for $1 / (2\gamma)$, changes the risk too little for this check to detect.
+#
+# In the code, `Told(shift=...)` tells the rule the true noise level plus that multiple of the rate, and `Planned` stops at a step that is given in advance.
 
 # %%
 rules = {
@@ -545,11 +582,13 @@ planned = {
     "balance": Planned(lambda case: case.balance),
     "worst case": Planned(lambda case: case.price**-0.5),
 }
+
+# %%
 decaying = [Decaying(gamma) for gamma in gammas]
 cases = grid([1000], [1000], decaying, variances)
-by_variance = Sweep(
-    stopped_risks(rules | blind | planned, cases, runs=runs // 3, seed=seed), "variance"
-)
+every = rules | blind | planned
+table = stopped_risks(every, cases, runs=runs // 3, seed=seed)
+by_variance = Sweep(table, "variance")
 
 # %% tags=["hide-input"]
 stop = Claim(
@@ -597,27 +636,31 @@ glue_figure("stops", figure)
 # %% [markdown]
 # ```{glue:figure} stops
 # :name: fig-population-stops
-# :alt: One panel for each rate of decay. The stop over the balance is level in the noise variance for the three admitted estimates, and rises for the blind stop, most steeply for the slowest decay.
+# :alt: One panel for each rate of decay. The stop divided by the balance is flat in the noise variance for the exact, high and low estimates, and rises for the blind stop, most steeply for the slowest decay.
 #
-# The rule's stop keeps pace with the balance as the noise changes, and the blind stop does not.
+# The stop divided by the balance $m^*$, for each decaying signal.
+# The ratio stays flat as the noise changes for the rule with the exact, high or low estimate, but not for the blind stop.
 # Curves are medians under the independent law, and bands span the quartiles.
 # ```
 #
 # ## Against the number of rows
 #
 # Now $\sigma^2 = 1$ and $p$ = {glue:text}`largest`, and $n$ runs from {glue:text}`smallest` to $p$.
-# The sparse signal has $s = 6$, and half as many rows and columns, which pays for more runs.
+# The sparse signal has $s = 6$.
+# Its risk varies more from run to run, so we give it more runs on data with half as many rows and columns.
 #
-# No schedule in $n$ and $p$ can pass this check either.
-# It has one exponent for all signals, while the theory's exponents for $\gamma$ = {glue:text}`slow:g` and {glue:text}`fast:g` are {glue:text}`gap:.2f` apart, which is more than twice the tolerance.
-# A second control keeps the rule, and overestimates the noise by a fifth at every $n$.
+# No schedule can pass this check either.
+# A schedule has one exponent in $n$ for all signals, while the exponents of $m^*$ for $\gamma$ = {glue:text}`slow:g` and {glue:text}`fast:g` are {glue:text}`gap:.2f` apart, which is more than twice the tolerance.
+# A second control uses the discrepancy rule with a noise estimate that is 20% too high at every $n$.
 
 # %%
 wrong = blind | {"20% too high": Discrepancy(Told(factor=1.2), c_tau)}
 halves = [n // 2 for n in sizes]
+large = grid(sizes, [max(sizes)], decaying)
+small = grid(halves, [max(halves)], [Sparse(6)])
 tables = [
-    stopped_risks(rules | wrong, grid(sizes, [max(sizes)], decaying), **study),
-    stopped_risks(rules | wrong, grid(halves, [max(halves)], [Sparse(6)]), **sparse_study),
+    stopped_risks(rules | wrong, large, **study),
+    stopped_risks(rules | wrong, small, **sparse_study),
 ]
 by_n = Sweep(pd.concat(tables), "n")
 
@@ -635,23 +678,25 @@ glue_figure("ratios", figure)
 # %% [markdown]
 # ```{glue:figure} ratios
 # :name: fig-population-ratios
-# :alt: One panel for each rate of decay. The risk over the rate is roughly level in n for the three admitted noise estimates, and the curve of the control climbs.
+# :alt: One panel for each rate of decay. The risk divided by the rate is roughly flat in n for the exact, high and low noise estimates, and the curve of the control climbs.
 #
-# With an admitted noise estimate the risk keeps pace with the rate, and with a fixed error it falls behind.
+# The population risk divided by the rate $\mathcal{R}$, for each decaying signal.
+# The ratio stays roughly flat for the three estimates that the theorem allows, and grows with $n$ if the estimate is always 20% too high.
 # Curves are medians under the independent law, and bands span the quartiles.
 # ```
 #
 # ## Against the number of columns
 #
 # At $n = 400$ and $C_\tau = 2\sigma^2$ we let $p$ run from {glue:text}`narrowest` to {glue:text}`widest`, which does not even double $\log p$.
-# So the claim is smaller, and **the tolerances are doubled**.
-# They tell $\log p$ from the two nearest wrong statements, in which $L$ is $1/n$ or $\log^2(p) / n$, but not from a power such as $\log^{1.2} p$.
-# The decaying signals are stronger here, $\beta_j^* = 0.15\, (12 / j)^\gamma$, so that the stop has room to fall.
+# So short a range supports only a weaker claim, and **the tolerances are doubled**.
+# The checks can still tell $L = \log(p) / n$ from the two controls, which are theories with $1/n$ or $\log^2(p) / n$ in its place.
+# They cannot tell $\log p$ from a nearby power such as $\log^{1.2} p$.
+# The decaying signals are stronger here, $\beta_j^* = 0.15\, (12 / j)^\gamma$, so that the rule takes enough steps for a fall in their number to show.
 #
 # For a sparse signal the bound is not always attained.
 # With the exact estimate, OMP finds the large coefficients and stops, and the risk of least squares on the true support does not depend on $p$.
 # The factor $\log p$ appears when the rule takes columns that were chosen for their noise.
-# So we give the sparse signal, with $s = 8$, an estimate that is four times the rate too low, which the theorem also admits.
+# So for the sparse signal, with $s = 8$, we use an estimate that is below the noise level by four times the rate, which the theorem also allows.
 
 # %%
 strong = [Decaying(gamma, pivot=12, height=0.15) for gamma in (1.25, 2)]
@@ -659,8 +704,9 @@ told = {
     "exact": Discrepancy(Told(), 2),
     "low": Discrepancy(Told(shift=-4), 2),
 }
-table = stopped_risks(told, grid([400], widths, [*strong, Sparse(8)]), **study)
-# Keep the low estimate for the sparse signal, and the exact one for the others.
+cases = grid([400], widths, [*strong, Sparse(8)])
+table = stopped_risks(told, cases, **study)
+# Keep the low estimate for the sparse signal, and otherwise the exact one.
 attained = (table.rule == "low") == (table.signal == Sparse(8).label)
 by_p = Sweep(table[attained].assign(rule="exact"), "log_p")
 
@@ -688,40 +734,44 @@ glue_values(variance_runs=runs // 3)
 # %% [markdown]
 # ## The fitted exponents
 #
-# These are the exponents of the stop, each with its standard error.
-# They are for the exact noise estimate, except in the last row, which has the low one.
-# The sweep in the variance has {glue:text}`variance_runs` runs, the sparse signal has {glue:text}`sparse_runs` against $s$ and $n$, and the others have {glue:text}`runs`.
+# The first table gives the exponents of the stop.
+# Each row is one sweep for one signal, and "against" names the quantity that varies.
+# The column "theory" is the exponent of $m^*$, and the last two columns are the fitted exponents under the two laws, each with its standard error.
+# All rows use the exact noise estimate, except the last, whose estimate is too low by four times the rate.
+# The sweep in the variance has {glue:text}`variance_runs` runs, the sparse signal's sweeps in $s$ and $n$ have {glue:text}`sparse_runs`, and the others have {glue:text}`runs`.
 #
 # ```{glue:md} stop_exponents
 # :format: myst
 # ```
 #
-# These are the exponents of the population risk.
+# The second table does the same for the population risk, and "theory" is now the exponent of the rate $\mathcal{R}$.
 #
 # ```{glue:md} risk_exponents
 # :format: myst
 # ```
 #
-# Against $\log p$ the decaying signals' exponents fall clearly short of the theory's.
+# Against $\log p$, the decaying signals' fitted exponents are clearly smaller in size than the theory's, above all for the risk.
 # One reason is that the stochastic error of a true column is about $\sigma^2 / n$, with no $\log p$.
-# So the theory without $\log p$ is rejected by the stop of the decaying signals and by the risk of the sparse one, and not by every row.
+# So not every row rejects the theory without $\log p$: the evidence against it comes from the stop of the decaying signals and from the risk of the sparse one.
 #
-# Other exponents also lie several standard errors from the theory's, which describes the limit and not a stop of ten steps.
+# Some other exponents also lie several standard errors from the theory's.
+# The theory describes the limit of large $n$, whereas these runs stop after only about ten steps.
 # No experiment of this size could find a stray logarithm, such as $s \log s$ in the place of $s$, and none here tests a constant.
 #
 # ## What to take away
 #
-# - One rule, which knows neither $s$ nor $\gamma$, attains the rate of each class. No schedule in $n$ and $p$ does.
-# - The noise estimate must improve as fast as the rate. A fixed error puts a floor under the risk.
+# - One rule, which knows neither $s$ nor $\gamma$, attains the rate for both kinds of sparsity. No number of steps that depends only on $n$ and $p$ does.
+# - The error of the noise estimate must shrink as fast as the rate. If it stays fixed, the risk cannot fall below some level, however large $n$ is.
 # - The theorem is an upper bound, and a sparse signal with large coefficients does better by a factor $\log p$.
 #
 # {ref}`noise_estimation` supplies an estimate that is good enough, and checks the whole procedure.
-# {ref}`two_step` removes half of the requirement.
+# {ref}`two_step` changes the rule so that only an estimate that is too high does harm.
 #
 # ## Exercises
 #
-# **1.** The theorem admits every $C_\tau > 0$.
-# Is a larger one free?
+# **1.** The theorem allows every $C_\tau > 0$.
+# Does a larger one cost anything?
+# Double it, and compare the figures with those on this page.
 #
 # ```console
 # stopwise run population_risk --profile quick -p c_tau 3
@@ -730,8 +780,9 @@ glue_values(variance_runs=runs // 3)
 # ```{admonition} Solution
 # :class: dropdown
 #
-# No: it keeps the exponents and costs a constant.
-# The rule stops while a bias of about $C_\tau \tau L$ is left, so the curves of the admitted estimates move down in {numref}`fig-population-stops`, and up in {numref}`fig-population-ratios`.
+# Yes, it costs a constant factor in the risk, but the exponents stay the same and every check still passes.
+# The rule stops while a bias of about $C_\tau \tau L$ is left, so a larger $C_\tau$ means an earlier stop and more bias.
+# The curves of the exact, high and low estimates therefore move down in {numref}`fig-population-stops`, and up in {numref}`fig-population-ratios`.
 # ```
 #
 # **2.** Let $\gamma > 1/2$ and $0 < \bar\sigma^2 L \le 1$, and let $h(m) = m^{1 - 2\gamma} + \bar\sigma^2 m L$ stand for the sum of the two errors of a $\gamma$-sparse signal.
