@@ -2,7 +2,7 @@
 # (noise_estimation)=
 # # Estimating the noise
 #
-# The discrepancy rule {eq}`eq-discrepancy` needs a number $\hat\sigma^2$.
+# The discrepancy rule {eq}`eq-discrepancy` needs an estimate $\hat\sigma^2$ of the noise level $\lVert \varepsilon \rVert_n^2$.
 # By {prf:ref}`thm-adaptation` it attains the rate $\mathcal R(s, \gamma)$ of {eq}`eq-rate`, provided that $\hat\sigma^2$ is within a multiple of that rate of $\lVert \varepsilon \rVert_n^2$.
 # Can we estimate the noise so well before we have fitted the signal, and without trying many models?
 
@@ -44,28 +44,32 @@ glue_values(smallest=min(sizes), largest=max(sizes), wide=wide, slow=min(gammas)
 # %% [markdown]
 # ## The scaled Lasso
 #
-# The Lasso's penalty should be proportional to the noise, and its residual estimates the noise.
-# The *scaled Lasso* of {cite:t}`sunzhang2012` settles both in one convex problem.
+# The Lasso fits coefficients $w$ by minimising $\lVert y - Xw \rVert_n^2 / 2 + \alpha \lVert w \rVert_1$, and the size of its residual estimates the noise.
+# But a good penalty $\alpha$ is proportional to the noise's standard deviation, so we need the noise in order to estimate it.
+# The *scaled Lasso* of {cite:t}`sunzhang2012` breaks this circle by finding the coefficients and a standard deviation $\sigma$ in one convex problem.
 # With each column scaled to $\lVert x_j \rVert_n = 1$, it minimises
 #
 # $$
 # \frac{\lVert y - Xw \rVert_n^2}{2\sigma} + \frac{\sigma}{2} + \lambda_0 \lVert w \rVert_1
 # $$
 #
-# over $w$ and $\sigma > 0$.
+# over $w$ and $\sigma > 0$, for a given *penalty level* $\lambda_0 > 0$.
+# We write $(\hat w, \hat\sigma)$ for the minimiser.
 # For fixed $w$ the best $\sigma$ is $\lVert y - Xw \rVert_n$, and for fixed $\sigma$ the best $w$ is the Lasso at $\alpha = \lambda_0 \sigma$.
-# So $\hat\sigma$ is a fixed point on the Lasso path, and $\lambda_0$ has no units.
+# So $\hat\sigma$ is a fixed point: the Lasso with the penalty $\lambda_0 \hat\sigma$ leaves a residual of norm $\hat\sigma$.
+# The level $\lambda_0$ does not depend on the units of $y$.
 #
 # ### A closed form
 #
-# Between two kinks of the path, the active columns $A$ and their signs $z$ do not change.
+# The *Lasso path* is the Lasso's solution as a function of $\alpha$, and it is piecewise linear (see {doc}`exact_path`).
+# On one linear segment, the set $A$ of columns with nonzero coefficients does not change, and neither do the signs $z$ of those coefficients.
 # With $G = X_A^\top X_A / n$ and the projection $\hat\Pi_A$ on those columns, the Lasso's residual is
 #
 # $$
 # (I - \hat\Pi_A)\, y + \alpha\, X_A G^{-1} z .
 # $$
 #
-# The two parts are orthogonal, so the mean square is $a + b \alpha^2$, with
+# The two parts are orthogonal, so the mean squared residual is $a + b \alpha^2$, with
 #
 # $$
 # a = \lVert (I - \hat\Pi_A)\, y \rVert_n^2, \qquad b = z^\top G^{-1} z .
@@ -77,15 +81,15 @@ glue_values(smallest=min(sizes), largest=max(sizes), wide=wide, slow=min(gammas)
 # \hat\sigma^2 = \frac{a}{1 - \lambda_0^2\, b} .
 # $$ (eq-noise-closed-form)
 #
-# The ratio of the mean square to $\alpha^2$ is $a / \alpha^2 + b$, which can only grow as $\alpha$ falls.
+# The ratio of the mean squared residual to $\alpha^2$ is $a / \alpha^2 + b$, which can only grow as $\alpha$ falls.
 # `ScaledLasso` therefore follows the path down until that ratio reaches $1 / \lambda_0^2$, and solves the equation on that segment.
-# It needs no alternation and no tolerance.
+# It does not have to alternate between $w$ and $\sigma$ until they converge, so it needs no tolerance.
 #
 # ## Assumptions
 #
 # As in {ref}`population_risk`, the pairs of a row and its noise term are independent and identically distributed, with $L = \log(p) / n \to 0$ and $p \to \infty$.
 # The noise meets {prf:ref}`asm-subgaussian-errors` with parameter $\bar\sigma^2$, and its variance is $\underline\sigma^2 = \operatorname{Var}(\varepsilon_1) > 0$.
-# This is the plain variance: the noise may be far smaller at some rows than at others.
+# This variance is not conditional on the design, so the noise may be far smaller at some rows than at others.
 # Both numbers may change with $n$, as long as $\bar\sigma / \underline\sigma$ stays under a fixed $C_\sigma$.
 # For Gaussian noise of constant variance, $C_\sigma = 1$.
 #
@@ -95,8 +99,9 @@ glue_values(smallest=min(sizes), largest=max(sizes), wide=wide, slow=min(gammas)
 # ## The rate
 #
 # The penalty must be just large enough that no column enters for its correlation with the noise alone.
-# Each coefficient that matters is then shrunk by about $\bar\sigma \sqrt L$, which leaves about $\bar\sigma^2 L$ too much in the residual.
-# About $m^*$ coefficients matter, so the estimate is off by about $\bar\sigma^2 m^* L$, and that is the rate.
+# Each coefficient that matters is then shrunk by about $\bar\sigma \sqrt L$, which adds about $\bar\sigma^2 L$ to the mean squared residual.
+# The number of coefficients that matter is about the balance $m^*$ of {eq}`eq-balance`.
+# So the estimate is off by about $\bar\sigma^2 m^* L$, which is of the order of the rate.
 #
 # ```{prf:proposition} Fast noise estimation
 # :label: prp-noise
@@ -116,17 +121,18 @@ glue_values(smallest=min(sizes), largest=max(sizes), wide=wide, slow=min(gammas)
 #
 # Note that $\lambda_0$ depends on neither $s$ nor $\gamma$.
 # If the largest eigenvalue of $\Gamma$ is bounded too, the design meets {prf:ref}`asm-design`.
-# Then {prf:ref}`thm-adaptation` applies, and one convex problem and one short run of OMP adapt to both classes.
+# Then {prf:ref}`thm-adaptation` applies, so one convex problem and one short run of OMP attain the rate for both $s$-sparse and $\gamma$-sparse signals.
 # The rule need not be told $\bar\sigma$: the proof shows that $\hat\sigma^2 / \underline\sigma^2 \to 1$, so $C_\tau$ may be any fixed multiple of $\hat\sigma^2$, as it is in `EarlyStoppedOMP`.
 #
 # The proposition is due to {cite:t}`stankewitz2024`.
 # The talk asks for $C_{\lambda_0} \ge 2 C_\varepsilon \bar\sigma / \underline\sigma$, with a constant $C_\varepsilon$ that the slides do not define.
-# Oracle inequalities for the scaled Lasso's noise level are due to {cite:t}`sunzhang2012`, and the lemma below is a coarse one.
+# Oracle inequalities for the scaled Lasso's noise level are due to {cite:t}`sunzhang2012`, and the lemma below is a coarse version of their result.
 # Its constants, and the threshold for $C_{\lambda_0}$ above, come from the short proof given here.
 #
+# The lemma needs some notation.
 # If the fit is exact, we put $\hat\sigma = 0$, so that always $\hat\sigma = \lVert y - X \hat w \rVert_n$.
 # Write $\sigma_* = \lVert \varepsilon \rVert_n$, and $w^*$ for the true coefficients of the scaled columns.
-# For a set $T$ of columns, let $t = \lVert w^*_{T^c} \rVert_1$ be the mass outside it.
+# For a set $T$ of columns, let $t = \lVert w^*_{T^c} \rVert_1$ be the total size of the true coefficients outside $T$.
 # The *compatibility constant* $\phi$ is the largest number such that
 #
 # $$
@@ -134,9 +140,10 @@ glue_values(smallest=min(sizes), largest=max(sizes), wide=wide, slow=min(gammas)
 # $$
 #
 # for all $h$ with $\lVert h_{T^c} \rVert_1 \le (2\xi + 1) \lVert h_T \rVert_1$.
+# The constant $\phi$ is small if different coefficients can give nearly the same fit, so $\phi^2$ plays the part of a smallest eigenvalue.
 # For an empty $T$, read $|T| / \phi^2$ as 0.
 #
-# The lemma says that the estimate is close to the realised noise level if a few columns $T$ carry most of the signal.
+# The lemma says that $\hat\sigma$ is close to $\sigma_*$ if a few columns $T$ carry most of the signal.
 # Its condition asks that the penalty exceed every column's correlation with the noise, so that the fit gains little by following the noise.
 # Two sources of error are left: the signal outside $T$, and the shrinkage of the coefficients in $T$.
 #
@@ -160,7 +167,7 @@ glue_values(smallest=min(sizes), largest=max(sizes), wide=wide, slow=min(gammas)
 # Let $h = \hat w - w^*$, and let $r = \varepsilon - Xh$ be the residual.
 # The Lasso's optimality conditions give $|\langle x_j, r \rangle_n| \le \lambda_0 \hat\sigma$ for every $j$.
 #
-# **The step that carries the argument** is that both the noise and the residual are almost uncorrelated with every column.
+# **The key step** is that both the noise and the residual are almost uncorrelated with every column.
 # We have
 #
 # $$
@@ -187,7 +194,7 @@ glue_values(smallest=min(sizes), largest=max(sizes), wide=wide, slow=min(gammas)
 # \lVert h \rVert_1 \le (\xi + 1) \bigl( \lVert h_T \rVert_1 + t \bigr).
 # $$
 #
-# If $\lVert h_T \rVert_1 \le t$, this is the first bound.
+# If $\lVert h_T \rVert_1 \le t$, this gives the first term of the lemma's maximum.
 # Otherwise $\lVert h \rVert_1 \le 2 (\xi + 1) \lVert h_T \rVert_1$, so the definition of $\phi$ applies to $h$.
 # It gives $\lVert h \rVert_1^2 \le 4 (\xi + 1)^2 |T|\, \lVert Xh \rVert_n^2 / \phi^2$.
 # Insert the bound on $\lVert Xh \rVert_n^2$ and divide by $\lVert h \rVert_1$ to find
@@ -209,7 +216,7 @@ glue_values(smallest=min(sizes), largest=max(sizes), wide=wide, slow=min(gammas)
 # Every statement holds with probability tending to one, and $\lesssim$ hides only constants that are free of $n$, $p$, $s$ and $\bar\sigma$.
 # Put $u = \bar\sigma \sqrt L$.
 #
-# *The event.*
+# *The lemma's condition holds.*
 # Given the design, each $\langle x_j, \varepsilon \rangle_n$ is subgaussian with parameter $\bar\sigma^2 / n$.
 # Their largest absolute value exceeds $Ku$ with probability at most $2 p^{1 - K^2 / 2}$, which vanishes for $K > \sqrt 2$.
 # Choose such a $K$ below $C_{\lambda_0} / C_\sigma$; this is the only use of the threshold.
@@ -222,7 +229,10 @@ glue_values(smallest=min(sizes), largest=max(sizes), wide=wide, slow=min(gammas)
 # The lemma then bounds $d = |\hat\sigma - \sigma_*|$ by a multiple of $t \sqrt L + \bar\sigma |T| L$, and so
 #
 # $$
-# |\hat\sigma^2 - \sigma_*^2| \le d\, (2 \sigma_* + d) \lesssim u\, t + u^2 |T| + L\, t^2 .
+# \begin{aligned}
+# |\hat\sigma^2 - \sigma_*^2| &\le d\, (2 \sigma_* + d) \\
+# &\lesssim u\, t + u^2 |T| + L\, t^2 .
+# \end{aligned}
 # $$
 #
 # *An $s$-sparse signal.*
@@ -245,24 +255,30 @@ glue_values(smallest=min(sizes), largest=max(sizes), wide=wide, slow=min(gammas)
 #
 # ## The experiment
 #
-# We use the two laws, the signals and the method of {ref}`population_risk`: vary one quantity, and compare the fitted exponent with the theory's.
+# We use the method of {ref}`population_risk`, with its independent and correlated laws and its decaying and sparse signals.
+# Each sweep varies one quantity, and compares the slope on logarithmic axes, the fitted exponent, with the theory's.
 # For both normal and uniform noise, $\bar\sigma^2$ is the variance $\sigma^2$.
-# So the proposition admits $\lambda_0 = \sqrt{c \log(p) / n}$ for every $c > 2$, and we take $c$ = {glue:text}`c:g`.
+# So the proposition allows $\lambda_0 = \sqrt{c \log(p) / n}$ for every $c > 2$, and we take $c$ = {glue:text}`c:g`.
 #
 # There are three sweeps of {glue:text}`runs` runs.
 # We vary $\sigma^2$ at $n = p = 1000$, then $s$ at $n = p = 2000$, and then $n$ from {glue:text}`smallest` to $p$ = {glue:text}`largest`, where the sparse signal has $s = 4$.
-# The power of $\log p$ is not tested: at an $n$ for which the estimate is near its limit, we cannot afford a $p$ that moves $\log p$ far.
+# We do not test the power of $\log p$.
+# The estimate behaves as in the limit only for a large $n$, and at such an $n$ we cannot afford enough columns to change $\log p$ by much.
 #
 # **The check:** every fitted exponent of the error $| \hat\sigma^2 - \lVert \varepsilon \rVert_n^2 |$ is within 0.2 of the rate's.
 # This asks for a little more than the proposition, which is an upper bound.
-# **The controls** are the two nearest mistakes.
-# The wrong statement is that the error is of order $\sigma^2 \log(p) / n$ for every signal.
+# **The controls** are a wrong rate and a wrong algorithm.
+# The wrong rate says that the error is of order $\sigma^2 \log(p) / n$ for every signal.
 # We test it at $\gamma$ = {glue:text}`slow:g`, because for a large $\gamma$ the true rate is too close to it for this check.
-# The wrong algorithm keeps the $\lambda_0$ of the smallest $n$ throughout.
+# The wrong algorithm, "penalty held fixed", keeps the $\lambda_0$ of the smallest $n$ and does not shrink it as $n$ grows.
+#
+# In the code, `Lasso(c)` is the scaled Lasso's estimate.
+# The same runs also apply the discrepancy rule and the blind stop `BLIND`, for the next section.
 
 # %%
 rules = {"scaled Lasso": Discrepancy(Lasso(c), c_tau), "blind": BLIND}
-frozen = {"penalty held fixed": Discrepancy(Lasso(c, frozen_n=min(sizes)), c_tau)}
+fixed_penalty = Lasso(c, frozen_n=min(sizes))
+frozen = {"penalty held fixed": Discrepancy(fixed_penalty, c_tau)}
 decaying = [Decaying(gamma) for gamma in gammas]
 study = {"runs": runs, "seed": seed}
 
@@ -302,13 +318,15 @@ glue_table("errors", exponent_rows(sweeps, "error", "scaled Lasso"))
 # %% [markdown]
 # ```{glue:figure} rates
 # :name: fig-noise-rates
-# :alt: One panel for each signal. The error over the rate is nearly level in n when the penalty shrinks, and rises when the penalty is held fixed.
+# :alt: One panel for each signal. The error divided by the rate is nearly flat in n when the penalty shrinks, and rises when the penalty is held fixed.
 #
-# The error $| \hat\sigma^2 - \lVert \varepsilon \rVert_n^2 |$ keeps pace with the rate only if $\lambda_0$ shrinks.
+# The error $| \hat\sigma^2 - \lVert \varepsilon \rVert_n^2 |$ divided by the rate, for each signal.
+# The ratio stays nearly flat only if $\lambda_0$ shrinks as $n$ grows.
 # Lines are medians under the independent law, and bands lie between the quartiles.
 # ```
 #
-# These are the exponents of the error, each with its standard error.
+# Each row of the table is one sweep for one signal, and "against" names the quantity that varies.
+# The column "theory" is the rate's exponent, and the last two columns are the error's fitted exponents under the two laws, each with its standard error.
 #
 # ```{glue:md} errors
 # :format: myst
@@ -316,25 +334,26 @@ glue_table("errors", exponent_rows(sweeps, "error", "scaled Lasso"))
 #
 # The error falls a little faster in $n$ than the rate, as {eq}`eq-noise-closed-form` predicts.
 # For nearly orthogonal columns $b \approx |A|$, so the estimate is the least-squares residual $a$ divided by about $1 - \lambda_0^2 |A|$.
-# That inflation exceeds its linear part, $1 + \lambda_0^2 |A|$, by most when $n$ is small.
+# The rate accounts only for the first-order part of that inflation, the factor $1 + \lambda_0^2 |A|$.
+# The rest matters most when $n$ is small, so the error starts higher and falls faster.
 #
 # ## The whole procedure
 #
-# The talk's headline is that the scaled Lasso, followed by the discrepancy rule, adapts to the sparsity.
+# The talk's main result is that the scaled Lasso, followed by the discrepancy rule, adapts to the sparsity.
 # In the same runs we gave each estimate to the rule, with $C_\tau$ = {glue:text}`c_tau:g` $\sigma^2$.
-# **Both constants are admitted:** {prf:ref}`prp-noise` takes every $c > 2$, and {prf:ref}`thm-adaptation` takes every positive multiple of $\bar\sigma^2$ for $C_\tau$.
-# That multiple is all that the procedure is told about the noise, and it is told nothing about the signal.
+# **The theory covers both constants:** {prf:ref}`prp-noise` allows every $c > 2$, and {prf:ref}`thm-adaptation` allows $C_\tau$ to be any positive multiple of $\bar\sigma^2$.
+# The value of $C_\tau$ is all that the procedure is told about the noise, and it is told nothing about the signal.
 # (`EarlyStoppedOMP` needs no such input, because its `c_tau` is a multiple of $\hat\sigma^2$.)
 #
 # **The checks:** every fitted exponent is within 0.15 of the theory's for the stop, and within 0.25 for the risk.
-# A blind stop has the exponent 0 in $\sigma^2$ and in $s$, so no schedule in $n$ and $p$ can pass.
+# A stop that depends only on $n$ and $p$, such as the blind stop, has the exponent 0 in $\sigma^2$ and in $s$, and so cannot pass.
 # The risk of a sparse signal is too noisy for so few runs, so we check something sharper: **in at least 90% of its fits, the procedure keeps exactly the support.**
 # Such a fit is least squares on the true columns, whose risk is about $\sigma^2 s / n$.
 
 # %% tags=["hide-input"]
 stop = Claim(
     "whole-procedure-stop",
-    "With the scaled Lasso's estimate and admitted constants, the stop follows $m^*$.",
+    "With the scaled Lasso's estimate and constants that the theory allows, the stop follows $m^*$.",
     r"No fitted exponent of the stop, in $\sigma^2$, $s$ or $n$, is more than 0.15 from that of $m^*$.",
     at_most=0.15,
 )
@@ -345,7 +364,7 @@ stop.control(by_n.miss("stop", "penalty held fixed"), "penalty held fixed")
 
 risk = Claim(
     "whole-procedure",
-    "With the scaled Lasso's estimate and admitted constants, the risk follows the rate.",
+    "With the scaled Lasso's estimate and constants that the theory allows, the risk follows the rate.",
     r"No fitted exponent of the risk, in $\sigma^2$ or $n$, is more than 0.25 from the rate's.",
     at_most=0.25,
 )
@@ -369,13 +388,13 @@ glue_table("stops", exponent_rows(sweeps, "stop", "scaled Lasso"))
 glue_table("risks", exponent_rows(smooth, "risk", "scaled Lasso"))
 
 # %% [markdown]
-# These are the exponents of the whole procedure's stop.
+# The next table has the same layout as the last, and compares the exponents of the procedure's stop with those of $m^*$.
 #
 # ```{glue:md} stops
 # :format: myst
 # ```
 #
-# These are the exponents of its population risk.
+# The last table compares the exponents of its population risk with those of the rate, for the decaying signals.
 #
 # ```{glue:md} risks
 # :format: myst
@@ -383,7 +402,8 @@ glue_table("risks", exponent_rows(smooth, "risk", "scaled Lasso"))
 #
 # ## Why the realised noise is easier than the variance
 #
-# For $s \log p = o(\sqrt n)$ the rate is faster than $n^{-1/2}$.
+# We have been estimating the *realised* noise level $\lVert \varepsilon \rVert_n^2$ of the sample, and not its expectation, the variance $\sigma^2$.
+# The distinction matters when $s \log p = o(\sqrt n)$, because the rate is then faster than $n^{-1/2}$.
 # No estimate of the *variance* $\sigma^2$ can be so fast, even one that sees $\varepsilon$ itself.
 # The laws of $n$ normal draws with variances $\sigma^2 (1 + \delta)$ and $\sigma^2$ have Kullback-Leibler divergence
 #
@@ -391,17 +411,19 @@ glue_table("risks", exponent_rows(smooth, "risk", "scaled Lasso"))
 # \frac n2 \bigl( \delta - \log(1 + \delta) \bigr) \le \frac{n \delta^2}{4} .
 # $$
 #
-# At $\delta = n^{-1/2}$ this stays bounded, so by Pinsker's inequality no test tells them apart reliably.
+# At $\delta = n^{-1/2}$ the divergence stays bounded, so by Pinsker's inequality no test tells the two variances apart reliably.
 #
-# There is no contradiction: $\lVert \varepsilon \rVert_n^2$ strays from $\sigma^2$ by about $\sigma^2 \sqrt{2 / n}$, and $\hat\sigma^2$ strays with it.
-# The residuals $r_m^2$ contain the same $\lVert \varepsilon \rVert_n^2$, so the stray cancels in the stopping rule.
+# This does not contradict {prf:ref}`prp-noise`.
+# The realised level $\lVert \varepsilon \rVert_n^2$ differs from $\sigma^2$ by a random amount of about $\sigma^2 \sqrt{2 / n}$, and $\hat\sigma^2$ follows the realised level.
+# The residuals $r_m^2$ contain the same $\lVert \varepsilon \rVert_n^2$, so this random amount cancels when the stopping rule compares them with $\hat\sigma^2$.
 #
 # The difference shows once $\sqrt n$ is well above $s \log p$, so we take one active column among 30 and let $n$ grow.
-# **The check:** over {glue:text}`long_runs` runs at each size, the distance to $\lVert \varepsilon \rVert_n^2$ has a log-log slope of at most $-0.85$.
+# **The check:** over {glue:text}`long_runs` runs at each size, the distance from $\hat\sigma^2$ to $\lVert \varepsilon \rVert_n^2$ falls with a slope of $-0.85$ or steeper in $n$, on logarithmic axes.
 # **The control** measures the distance to $\sigma^2$ instead.
 
 # %%
-distances = two_targets(long_sizes, s_sparse(30, 1), c=c, runs=long_runs, seed=seed)
+beta = s_sparse(30, 1)
+distances = two_targets(long_sizes, beta, c=c, runs=long_runs, seed=seed)
 
 # %% tags=["hide-input"]
 glue_figure("targets", plot_targets(distances, title="simulated, $s = 1$, $p = 30$"))
@@ -429,19 +451,21 @@ claim.control(variance, "distance to the variance")
 #
 # ## Where it fails: the choice of $\lambda_0$
 #
-# At an admitted $\lambda_0$, shrinkage leaves signal in the residual, so the estimate is too high and the rule stops early.
+# With a $\lambda_0$ as large as the proposition requires, shrinkage leaves signal in the residual, so the estimate is too high and the rule stops early.
 # It is tempting to lower $\lambda_0$.
-# Then {eq}`eq-noise-event` fails, useless columns enter, and they absorb noise.
+# But then the condition {eq}`eq-noise-event` fails, and useless columns enter the fit and absorb noise.
 #
 # With $p \ge n$ they can absorb all of it.
 # If $X$ has rank $n$, the path ends in an exact fit, so $a = 0$ on its last segment.
 # The ratio $a / \alpha^2 + b$ then never exceeds that segment's $b$.
-# For $\lambda_0^2 < 1 / b$ there is **no positive fixed point**, and the estimate is exactly 0.
+# If $\lambda_0^2 < 1 / b$, the ratio never reaches $1 / \lambda_0^2$, so there is **no positive fixed point**, and the estimate *collapses* to exactly 0.
 #
-# We vary $\lambda_0$ on the $j^{-2}$ signal, for a tall and a wide design.
+# We vary $\lambda_0$ on the $j^{-2}$ signal with 100 rows, for a tall design with 30 columns and a wide one with {glue:text}`wide`.
 
 # %%
-shapes = {f"simulated, 100 x {p}": Model(100, gamma_sparse(p, 2)) for p in (30, wide)}
+shapes = {}
+for p in (30, wide):
+    shapes[f"simulated, 100 x {p}"] = Model(100, gamma_sparse(p, 2))
 constants = [2 ** (k / 2) for k in range(-6, 5)]
 sweep = penalty_sweep(shapes, constants, runs=sweep_runs, seed=seed)
 
@@ -460,7 +484,8 @@ glue_values(
 # :name: fig-noise-sweep
 # :alt: The estimate over the true noise level rises with the penalty in both panels. On the tall design it falls only a little under one for small penalties. On the wide design it drops to exactly zero.
 #
-# On the tall design a small $\lambda_0$ does little harm, and on the wide one the estimate collapses.
+# The estimate divided by the true noise level, against the constant $c$ in the penalty level.
+# On the tall design (left) a small $\lambda_0$ does little harm, and on the wide one (right) the estimate collapses.
 # Lines are medians, and bands lie between the quartiles.
 # ```
 #
@@ -471,14 +496,16 @@ glue_values(
 #
 # ## What to take away
 #
-# - One Lasso path, followed part of the way, estimates $\lVert \varepsilon \rVert_n^2$ as well as the stopping rule needs, in both sparsity classes.
+# - One Lasso path, followed part of the way, estimates $\lVert \varepsilon \rVert_n^2$ as well as the stopping rule needs, for both $s$-sparse and $\gamma$-sparse signals.
 # - The target is the realised noise, which can be estimated faster than the variance.
-# - The guarantee is a rate. At moderate $n$ an admitted $\lambda_0$ overestimates by much, and a small one can give 0.
+# - The guarantee is only a rate. At moderate $n$, a $\lambda_0$ that the proposition allows can give an estimate that is far too high, and a small $\lambda_0$ can give 0.
 # - {prf:ref}`thm-two-step` tolerates an estimate that is too low, which makes the choice less delicate.
 #
 # ## Exercises
 #
-# **1.** The proposition admits every $c > 2$. What does a large one do to the checks? Use {eq}`eq-noise-closed-form`.
+# **1.** The proposition allows every $c > 2$.
+# What does a large $c$ do to the checks?
+# Use {eq}`eq-noise-closed-form` to explain the outcome.
 #
 # ```console
 # stopwise run noise_estimation --profile quick -p c 8
@@ -487,7 +514,7 @@ glue_values(
 # ```{admonition} Solution
 # :class: dropdown
 #
-# The run stops, because the check `noise-rate` fails.
+# The run stops with an error, because the check `noise-rate` fails in the sweep against $s$.
 # With $\lambda_0^2 |A|$ no longer small, the factor $1 / (1 - \lambda_0^2 |A|)$ bends the error away from a power law.
 # The proposition is about the limit, and a larger $c$ needs a larger $n$ to come near it.
 # ```
@@ -501,8 +528,10 @@ glue_values(
 # ```{admonition} Solution
 # :class: dropdown
 #
-# Not at $c = 1/4$.
-# With few spare columns, those of the exact fit are nearly dependent, so $b = z^\top G^{-1} z$ is large and the threshold $1 / b$ is low.
+# Not for the values of $c$ that we try.
+# The estimate is 0 in none of the runs at $c = 1/4$, and the curve in the right panel of {numref}`fig-noise-sweep` stays above 0, although it falls well below 1.
+# With few columns to choose from, the $n$ columns of the exact fit are nearly dependent.
+# So $b = z^\top G^{-1} z$ is large, and the collapse needs a much smaller $\lambda_0^2 < 1 / b$.
 # ```
 #
 # **3.** Suppose that $(\hat w, \hat\sigma)$ minimises
