@@ -2,7 +2,7 @@
 # # Solve only the penalties you need
 #
 # To tune the Lasso {cite:p}`tibshirani1996`, we solve it on a grid of penalties.
-# scikit-learn's default grid has 100 of them, evenly spaced on a log scale over three decades, whatever the data.
+# Whatever the data, scikit-learn's default grid has 100 of them, evenly spaced on a log scale from the largest useful penalty down to a thousandth of it.
 # Is that too many, or too few?
 # And what do we miss between two of them?
 
@@ -29,7 +29,7 @@ glue_values(tol=tol, probes=probes)
 # %% [markdown]
 # ## The promise
 #
-# At the penalty $\alpha$, the Lasso minimises
+# Given a response $y$ and a matrix $X$ with $n$ rows, the Lasso at the penalty $\alpha$ chooses the coefficients $w$ that minimise the *objective*
 #
 # $$
 # P_\alpha(w) = \frac{1}{2n} \lVert y - Xw \rVert_2^2 + \alpha \lVert w \rVert_1 .
@@ -41,12 +41,15 @@ glue_values(tol=tol, probes=probes)
 # \min_k P_\alpha(w_k) - \min_w P_\alpha(w) \le \mathtt{tol} \cdot P_\alpha(0).
 # $$
 #
-# We call the left side the *excess objective*.
-# It is bounded by a duality gap, which we can compute without knowing the minimum.
-# As $\alpha$ moves away from a solved penalty, that solution's gap grows like a known quadratic.
-# So each solve tells us how far we may go before the next.
+# We call the left side the *excess objective*: it says how far the grid's best solution is from the true minimum.
+# On the right, `tol` is a tolerance that you choose, and $P_\alpha(0)$ is the objective of the *empty model*, whose coefficients are all zero.
+#
+# We do not know the true minimum, but we can compute an upper bound on the excess, called a *duality gap*.
+# As $\alpha$ moves away from a penalty that we have solved, that solution's gap grows like a known quadratic.
+# So each solve tells us how far we may move the penalty before we must solve again.
 #
 # We try it on the leukemia study of {cite:t}`golub1999`, regressing the type of leukemia, coded 0 or 1, on gene expression.
+# The folded cell above imports the functions, and the box at the end of the page lists the parameters, such as `tol`.
 
 # %%
 leukemia = load_leukemia(leukemia_file).standardized()
@@ -56,8 +59,8 @@ path = safe_path(leukemia.X, leukemia.y, tol=tol)
 # ## Does it hold between the grid points?
 #
 # We draw {glue:text}`probes` random penalties, and solve each almost exactly with scikit-learn, which shares no code with `safe_path`.
-# As a control we keep only every second solution, as if the steps were twice too long.
-# The check measures the largest excess objective as a multiple of the tolerance.
+# The check measures the largest excess objective at these penalties, as a multiple of the tolerance, so the result must be at most 1.
+# We also run a *control*, a deliberate mistake that the check has to catch: we keep only every second solution, as if the steps were twice too long.
 
 # %%
 alphas = random_alphas(path.alphas, probes, seed=seed)
@@ -86,11 +89,14 @@ glue_values(proven=path.error / tol, measured=safe.max() / tol)
 #
 # On {glue:text}`table`, {glue:text}`size` solutions keep the excess objective under `tol` = {glue:text}`tol:g` at every penalty tried.
 # The control, with half of them, does not.
+# The penalty is divided by $\alpha_{\max}$, the smallest penalty at which all coefficients are zero.
 # ```
 #
-# The grid proved an error of at most {glue:text}`proven:.2f` times the tolerance, and the worst that we found is {glue:text}`measured:.2f` times.
-# So this check finds steps that are much too long, but would miss a tolerance that is only slightly off.
-# On a log scale its points crowd at the large penalties: the gap grows with the residual, and that is largest there.
+# The duality gaps prove that the excess is at most {glue:text}`proven:.2f` times the tolerance, and the largest excess that we found is {glue:text}`measured:.2f` times the tolerance.
+# Because of this slack, the check detects steps that are much too long, but would miss steps that are only slightly too long.
+#
+# The ticks at the bottom of the figure show that the grid's points crowd at the large penalties.
+# The gap grows faster when the residual $y - Xw$ is large, and the residual is largest there.
 #
 # The diabetes data {cite:p}`efron2004` have the opposite shape, with many more rows than columns.
 # The same promise has to hold there.
@@ -101,13 +107,15 @@ path = safe_path(diabetes.X, diabetes.y, tol=tol)
 alphas = random_alphas(path.alphas, probes, seed=seed)
 exact = reference_path(diabetes.X, diabetes.y, alphas, tol=tol / 1000)
 
+# %% tags=["hide-input"]
 claim.check(exact.excess(path).max() / tol, diabetes.name)
 
 # %% [markdown]
 # ## What is the default grid worth?
 #
 # The same bound applies to solutions from any solver.
-# `grid_error` says what the default grid can promise when it is solved almost exactly, and we then ask `safe_path` for the same promise.
+# We solve the default grid almost exactly, and `grid_error` computes the smallest `tol` that the duality gaps prove for it.
+# We then ask `safe_path` for that same tolerance, and count the penalties that it needs.
 
 # %% tags=["hide-input"]
 rows = []
@@ -124,13 +132,14 @@ glue_table("default", rows)
 # :format: myst
 # ```
 #
-# The safe grid proves the same accuracy with fewer than the default's 100 solves, because it puts them where they count.
+# On both data sets the safe grid proves the same accuracy with fewer than the default's 100 solves, because it puts them where the gap grows fastest.
 # It saves less on diabetes, where the residual stays large at every penalty.
 #
 # ## Where it loses
 #
-# Accuracy has a price: the grid grows like $\mathtt{tol}^{-1/2}$, so two more digits take about ten times as many solves.
-# The exact Lasso path is piecewise linear {cite:p}`efron2004`, and its number of kinks does not depend on any tolerance.
+# Accuracy has a price: the size of the grid grows like $\mathtt{tol}^{-1/2}$, so a tolerance that is 100 times smaller takes about ten times as many solves.
+# For the Lasso there is an alternative with no tolerance at all.
+# As the penalty changes, the exact solution moves along straight lines {cite:p}`efron2004`, so it is enough to compute the *kinks* at which it changes direction.
 
 # %% tags=["hide-input"]
 both = (leukemia, diabetes)
@@ -148,8 +157,9 @@ glue_values(kinks=kinks[diabetes.name], largest=max(sizes[diabetes.name]))
 # ```
 #
 # On diabetes the exact path has {glue:text}`kinks` kinks, counting its ends, while the tightest tolerance takes {glue:text}`largest` solves.
-# For a Lasso this small, use `lasso_path`.
-# A safe grid is for the cases where that is no option: the path of the Elastic Net is not piecewise linear, and the Lasso's can have exponentially many kinks {cite:p}`mairal2012`.
+# For a Lasso this small, use `lasso_path`, which computes the exact path.
+# A safe grid is for the cases in which the exact path is out of reach.
+# The path of the Elastic Net, which adds a ridge penalty to the Lasso, is not piecewise linear, and the Lasso's own path can have exponentially many kinks {cite:p}`mairal2012`.
 #
 # ## What to take away
 #
@@ -165,7 +175,8 @@ glue_values(kinks=kinks[diabetes.name], largest=max(sizes[diabetes.name]))
 # ```{admonition} Solution
 # :class: dropdown
 #
-# No: the control breaks the promise by about the same factor as before.
+# No.
+# The line that reports the control shows that it exceeds the tolerance by about the same factor as before.
 # The gap grows with the square of the step, so steps twice as long multiply it by about four, whatever the tolerance.
 # {ref}`epsilon_path` proves the quadratic growth.
 # ```
