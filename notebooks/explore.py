@@ -33,10 +33,13 @@ glue_values(n=n, p=p, probes=probes)
 # %% [markdown]
 # ## The threshold
 #
-# We run OMP on one simulated sample, with {glue:text}`n` rows and {glue:text}`p` columns.
-# The upper panel shows the mean squared residual, and the rule stops when that falls to the threshold.
-# The lower panel is what only a simulation can show.
-# Each step removes some bias, the part of the signal not yet fitted, and adds some stochastic error, the noise that has been fitted.
+# We run orthogonal matching pursuit (OMP), which adds one column to the model at each step, on one simulated sample with {glue:text}`n` rows and {glue:text}`p` columns.
+# The upper panel shows the mean squared residual, divided by the *noise level*, which is the mean square of the noise in this sample.
+# The rule stops at the first step at which the residual is at or below the threshold.
+#
+# The lower panel needs the true signal, so only a simulation can show it.
+# The *risk* is the mean squared distance between the fit and the signal, and it is the sum of two errors.
+# Each step lowers the *squared bias*, which is the part of the signal not yet fitted, and raises the *stochastic error*, which is the noise that has been fitted.
 
 # %% tags=["hide-input"]
 sample = Model(n, gamma_sparse(p, gamma)).draw(np.random.default_rng(seed))
@@ -56,17 +59,19 @@ threshold_slider(
 )
 
 # %% [markdown]
-# At the true noise level, the rule stops at step {glue:text}`stop`, and the two errors cross at step {glue:text}`crossing`.
-# At {glue:text}`low:g` times that level it goes on fitting noise, and its risk is {glue:text}`low_cost:.1f` times the best.
-# At {glue:text}`high:g` times it leaves signal behind, and its risk is {glue:text}`high_cost:.1f` times the best.
-# {doc}`omp` explains why the noise level is the place to stop, and {doc}`noise_estimation` how to estimate it.
+# With the threshold at the true noise level, the rule stops at step {glue:text}`stop`, and the two errors cross at step {glue:text}`crossing`.
+# With the threshold at {glue:text}`low:g` times that level, the rule goes on to fit noise, and its risk is {glue:text}`low_cost:.1f` times that of the best step.
+# With the threshold at {glue:text}`high:g` times that level, the rule stops before it has fitted the signal, and its risk is {glue:text}`high_cost:.1f` times that of the best step.
+# {doc}`omp` explains why the noise level is the place to stop, and {doc}`noise_estimation` shows how to estimate it.
 #
 # ## The tolerance
 #
 # We ask for a safe Lasso grid on the diabetes data {cite:p}`efron2004`.
-# The tolerance `tol` is the accuracy $\epsilon$ of {doc}`epsilon_path`, as a share of the empty model's objective.
-# At each penalty, the figure shows the smallest duality gap among the grid's solutions, which the method can compute.
-# Under it lies the true excess objective, which takes an exact solution.
+# The grid promises that, at every penalty, the objective of one of its solutions exceeds the minimum by at most `tol` times the objective of the empty model.
+# ({doc}`epsilon_path` calls this product $\epsilon$.)
+# The grey curve is the true excess over the minimum, which we know only because we also solved each penalty exactly.
+# The blue curve is the smallest duality gap among the grid's solutions, an upper bound on the excess that the method can compute by itself.
+# Values below the bottom of the plot are drawn on its lower edge.
 
 # %% tags=["hide-input"]
 tols = np.geomspace(1e-1, 1e-3, 13)
@@ -83,10 +88,10 @@ tolerance_slider(
 # %% [markdown]
 # The grid grows from {glue:text}`fewest` to {glue:text}`most` solves while the tolerance shrinks a hundredfold.
 # The gap is a cautious bound, so the true excess is often far smaller.
-# Values under the axis are drawn on it.
-# We check every position of the slider at the {glue:text}`probes` penalties drawn.
-# The true excess has too much room to show a wrong constant, so the gap must keep to the tolerance too.
-# The control lays each grid for twice its tolerance, and we report the position at which that shows least.
+#
+# For every position of the slider, we check the promise at the {glue:text}`probes` penalties in the plot.
+# The true excess is so far below the tolerance that it would not reveal a wrong constant in the method, so we require the gap to stay below the tolerance too.
+# As a control, we build each grid for twice its tolerance, and report the position of the slider at which the gap exceeds the original tolerance least.
 
 # %% tags=["hide-input"]
 claim = Claim(
@@ -102,7 +107,8 @@ claim.control(min(f.coarse_gap.max() / f.tol for f in frames), "gap, twice the t
 # %% [markdown]
 # ## Exercise
 #
-# With coefficients that decay faster, does a threshold that is too low cost more or less, relative to the best step?
+# The true coefficients decay like $j^{-\gamma}$, and the command below makes them decay faster.
+# Does a threshold that is too low then cost more or less, relative to the best step?
 #
 # ```console
 # stopwise run explore -p gamma 3
@@ -111,6 +117,6 @@ claim.control(min(f.coarse_gap.max() / f.tol for f in frames), "gap, twice the t
 # ```{admonition} Solution
 # :class: dropdown
 #
-# More.
+# More: compare the risk at the lowest threshold, which the paragraph under the first slider reports.
 # To reach a low threshold the rule must fit about as much noise as before, while the best step now needs only a few columns and has a far smaller risk.
 # ```

@@ -94,7 +94,7 @@ def threshold_slider(
     relative = residuals / noise_level
     above = Panel(
         x,
-        _log_axis("Residual, over the noise level", relative.min(), relative.max(), base=2),
+        _log_axis("Residual / noise level", relative.min(), relative.max(), base=2),
         "The residual falls with the step. The rule stops where it meets the threshold.",
         [Mark("residual", steps, relative)],
         [
@@ -150,7 +150,7 @@ def tolerance_slider(
             f"A tolerance of {tol:.2g} takes {len(grid)} solves. "
             f"The largest excess drawn is {excess.max() / tol:.2f} times the tolerance."
         )
-    x = _log_axis("penalty, over the largest", alphas.min(), alphas.max())
+    x = _log_axis("penalty / largest penalty", alphas.min(), alphas.max())
     alt = "The duality gap dips at each solved penalty, and stays under the tolerance in between."
     panel = Panel(x, y, alt, [], frames)
     return slider_figure("Tolerance, from loose to tight", [panel], readings, start=len(tols) // 3)
