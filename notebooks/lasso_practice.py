@@ -2,7 +2,7 @@
 # (lasso_practice)=
 # # The Lasso and how it is tuned
 #
-# The Lasso has one knob, and nobody knows its right value in advance.
+# The Lasso has one tuning parameter, its penalty, and nobody knows the right value in advance.
 # So we solve the problem many times, and let held-out data choose.
 # Which values do we try, and what do we really know after trying them?
 #
@@ -34,33 +34,33 @@ from stopwise.studies.chapters.lasso_practice import (
 )
 from stopwise.studies.checks import Claim
 
-both = load_leukemia(leukemia_file), load_diabetes()
-glue_values(table=both[0].name, folds=folds, grid_size=grid_size)
+glue_values(folds=folds, grid_size=grid_size)
 
 # %% [markdown]
 # ## Sparse regression
 #
-# We observe a signal $y \in \mathbb R^n$ and a dictionary $X = [x_1, \dots, x_p]$ of features, or atoms.
+# We observe a response $y \in \mathbb R^n$ and a matrix $X = [x_1, \dots, x_p]$ whose columns are the features.
+# (Signal processing calls $y$ the signal, $X$ the dictionary, and its columns atoms.)
 # There may be far more columns than rows.
-# We assume that a few of them explain the signal well: $y \approx X \beta^*$, with most entries of $\beta^*$ zero.
+# We assume that a few columns explain the response well: $y \approx X \beta^*$, with most entries of $\beta^*$ zero.
 #
 # An estimate $\hat w$ can have three goals:
 #
 # - *estimation*, $\hat w \approx \beta^*$;
 # - *prediction*, $X \hat w \approx X \beta^*$;
-# - *support recovery*, the same non-zero entries as $\beta^*$.
+# - *support recovery*, that $\hat w$ has the same *support*, or set of non-zero entries, as $\beta^*$.
 #
 # All of Part II is about problems of the form
 #
 # $$
-# \hat w^{(\alpha)} \in \arg\min_w P_\alpha(w),
-# $$
-#
-# $$
+# \begin{gathered}
+# \hat w^{(\alpha)} \in \arg\min_w P_\alpha(w), \\
 # P_\alpha(w) = f(Xw) + \alpha\, \Omega(w),
+# \end{gathered}
 # $$
 #
-# where $f$ is a mean loss, $\Omega$ a penalty, and $\alpha > 0$.
+# where $f$ is a loss averaged over the rows, $\Omega$ is a penalty function, and $\alpha > 0$ is its weight, which we call the penalty for short.
+# The solutions $\hat w^{(\alpha)}$ for all values of $\alpha$ form the *path*.
 # The Lasso {cite:p}`tibshirani1996`, known in signal processing as basis pursuit {cite:p}`chen1998`, is
 #
 # $$
@@ -71,9 +71,9 @@ glue_values(table=both[0].name, folds=folds, grid_size=grid_size)
 # We keep $\beta^*$ for the true coefficients, as in Part I.
 # We centre $y$ and the columns, which takes care of the intercept.
 #
-# The talk quotes {cite:t}`candes2008`, who call this the "modern least squares".
+# The talk quotes {cite:t}`candes2008`, who call this approach the "modern least squares".
 # It is convex, its solutions are sparse, and it has guarantees for estimation and prediction {cite:p}`bickel2009`.
-# Its variants each mend one weakness, and each still has a penalty level:
+# Each variant in the table mends one of its weaknesses, and each still has a penalty to tune:
 #
 # | variant | what changes | why |
 # |---|---|---|
@@ -83,10 +83,11 @@ glue_values(table=both[0].name, folds=folds, grid_size=grid_size)
 #
 # ## Where the path starts
 #
-# Moving a coefficient away from zero lowers the loss at a rate equal to its column's correlation with the residual, and raises the penalty at the rate $\alpha$.
-# At a solution no such move can pay.
-# So no correlation exceeds $\alpha$ in size, and a column in use has exactly that correlation.
-# If $\alpha$ exceeds every correlation with $y$ itself, no column enters at all.
+# Call $c_j = x_j^\top (y - Xw) / n$ the *correlation* of column $j$ with the residual.
+# Moving the coefficient $w_j$ away from zero can lower the loss at the rate $\lvert c_j \rvert$, and it raises the penalty term at the rate $\alpha$.
+# At a solution, no move can lower the sum of the two.
+# So no correlation exceeds $\alpha$ in size, and a column in use has a correlation of exactly that size.
+# If $\alpha$ exceeds every correlation with $y$ itself, no column enters at all, and we call the solution *empty*.
 #
 # ```{prf:theorem} Optimality and the critical penalty
 # :label: thm-lasso-optimality
@@ -113,18 +114,19 @@ glue_values(table=both[0].name, folds=folds, grid_size=grid_size)
 #
 # $$
 # \begin{aligned}
-# P_\alpha(v) - P_\alpha(w) = {}& \tfrac{1}{2n} \lVert X(v - w) \rVert_2^2 \\
-# &+ \textstyle\sum_j (\alpha \lvert v_j \rvert - c_j v_j) \\
-# &- \textstyle\sum_j (\alpha \lvert w_j \rvert - c_j w_j) .
+# &P_\alpha(v) - P_\alpha(w) \\
+# &\quad = \tfrac{1}{2n} \lVert X(v - w) \rVert_2^2 \\
+# &\qquad + \textstyle\sum_j (\alpha \lvert v_j \rvert - c_j v_j) \\
+# &\qquad - \textstyle\sum_j (\alpha \lvert w_j \rvert - c_j w_j) .
 # \end{aligned}
 # $$
 #
 # Under the conditions the last sum is zero and the other terms are not negative, so $w$ is a solution.
-# If $v$ is one too, the first term vanishes, so $Xv = Xw$.
+# If $v$ is also a solution, the first term vanishes, so $Xv = Xw$.
 #
-# The conditions say that $w_j$ minimises the convex function $t \mapsto \alpha \lvert t \rvert - c_j t$.
+# For the converse, note that the conditions say that $w_j$ minimises the convex function $t \mapsto \alpha \lvert t \rvert - c_j t$.
 # If they fail at $j$, a small move of $w_j$ lowers that function in proportion to the move, while the first term grows only with its square.
-# So $w$ is no solution.
+# So $w$ is not a solution.
 #
 # At $w = 0$ the conditions read $\alpha \ge \alpha_{\max}$.
 # Any other solution has the same fit and objective, hence the same $\ell_1$ norm, which is zero.
@@ -135,13 +137,19 @@ glue_values(table=both[0].name, folds=folds, grid_size=grid_size)
 # The talk's slide writes the critical value as $\lVert X^\top y \rVert_\infty$, and then as a maximum without the absolute value.
 # The difference matters whenever the strongest correlation is negative.
 #
-# We check the formula with an independent Newton solver, for both $y$ and $-y$.
-# The solution must be empty at $\alpha_{\max}$ and not empty a millionth below it, without exception.
-# One control drops the absolute value, and the other divides by $n - 1$.
+# We check the formula for $\alpha_{\max}$ with an independent Newton solver, for both $y$ and $-y$.
+# The solution must be empty at $\alpha_{\max}$, and not empty at a penalty that is smaller by one part in a million; the check counts the exceptions.
+# The controls are two wrong formulas that the check has to reject: one drops the absolute value, and the other divides by $n - 1$.
 # The data are the talk's two examples:
 #
 # - {glue:text}`table`, from {cite:t}`golub1999`: gene expression, and the type of leukemia coded 0 or 1. The talk uses the full table of 72 patients and 7129 genes.
 # - diabetes, from {cite:t}`efron2004`: age, sex, body mass index, blood pressure and six serum measurements of 442 patients, and the progression of the disease a year later.
+#
+# The folded cell at the top of the page imports the functions that we call, and the box at the end lists the parameters.
+
+# %%
+leukemia, diabetes = load_leukemia(leukemia_file), load_diabetes()
+both = (leukemia, diabetes)
 
 # %% tags=["hide-input"]
 claim = Claim(
@@ -152,14 +160,15 @@ claim = Claim(
 )
 for data in both:
     claim.check(threshold_failures(data), data.name)
-claim.control(threshold_failures(both[0], absolute=False), "no absolute value")
-claim.control(threshold_failures(both[1], ddof=1), "n - 1 for n")
+claim.control(threshold_failures(leukemia, absolute=False), "no absolute value")
+claim.control(threshold_failures(diabetes, ddof=1), "n - 1 for n")
+glue_values(table=leukemia.name)
 
 # %% [markdown]
 # ## Many Lassos are needed
 #
-# Practice has two steps: solve on a grid $\alpha_0 > \dots > \alpha_{T-1}$, then pick the best.
-# The standard grid is geometric,
+# In practice we solve the Lasso on a grid of $T$ penalties $\alpha_0 > \dots > \alpha_{T-1}$, and then pick the best.
+# The standard grid is geometric, and spans $\delta$ powers of ten, or *decades*:
 #
 # $$
 # \alpha_k = \alpha_{\max}\, 10^{-\delta k / (T - 1)} .
@@ -167,6 +176,9 @@ claim.control(threshold_failures(both[1], ddof=1), "n - 1 for n")
 #
 # scikit-learn {cite:p}`pedregosa2011` takes $T = 100$ and $\delta = 3$, so that $\alpha_{\min} = \alpha_{\max} / 1000$.
 # glmnet {cite:p}`friedman2010` uses a grid of the same shape.
+#
+# Which penalty is best depends on the goal.
+# To see this, we simulate one problem with 100 rows, 300 Gaussian columns, five coefficients equal to 1, and noise of variance 1.
 
 # %%
 grid = np.logspace(0, -decades, grid_size)
@@ -176,14 +188,14 @@ goals = three_goals(100, 300, 5, grid, seed=seed)
 glue_table("goals", goals)
 
 # %% [markdown]
-# What is best depends on the goal.
-# Here is one simulated problem, with 100 rows, 300 Gaussian columns, five coefficients equal to 1, and unit noise.
+# For each goal, the table gives the grid's best penalty and the number of columns that its solution uses.
+# The last column counts the mistakes in the support: columns that are used although their true coefficient is zero, and true columns that are left out.
 #
 # ```{glue:md} goals
 # :format: myst
 # ```
 #
-# Estimation and prediction both want little shrinkage, and tolerate false columns to get it.
+# Estimation and prediction are best at a small penalty, which shrinks the true coefficients little but lets in many false columns.
 # Support recovery needs a much larger penalty.
 # From here on the goal is prediction.
 #
@@ -194,21 +206,23 @@ glue_table("goals", goals)
 # ## Hold-out validation
 #
 # Split the rows once, usually 80% for training and 20% for validation, which the talk calls testing.
-# Fit on the first part, and measure on the second:
+# Fit on the first part, and measure the *validation error* on the second:
 #
 # $$
 # E(w) = \lVert y_{\mathrm{val}} - X_{\mathrm{val}}\, w \rVert_2 .
 # $$
 #
-# Its square ranks the penalties in the same way.
-# We centre and scale by the training rows alone, and use exact solutions at ten times the resolution of the grid.
+# The squared error would rank the penalties in the same way.
+# We centre and scale the data by the training rows alone.
+# To see what happens between the grid's points, we compute exact solutions on a grid that is ten times as fine.
 
 # %%
 fine = np.logspace(0, -decades, 10 * (grid_size - 1) + 1)
 splits = {d.name: hold_out(d, fine, seed=seed) for d in both}
 
 # %% [markdown]
-# This gives two curves, of which only the first is well behaved.
+# This gives two curves against the penalty: the *training curve*, which is the least training objective $\min_w P_\alpha(w)$, and the *validation curve* $E(\hat w^{(\alpha)})$.
+# Only the first is well behaved.
 #
 # The least training objective rises with the penalty, and rises ever more slowly.
 # The reason is that each fixed $w$ gives a straight line in $\alpha$ that never falls, and the least objective is the lower envelope of those lines.
@@ -224,8 +238,9 @@ splits = {d.name: hold_out(d, fine, seed=seed) for d in both}
 # A minimum of non-decreasing lines is non-decreasing and concave.
 # ```
 #
-# As a check, no point of the training curve may lie under the chord of its neighbours by more than $10^{-10}$ of the empty model's value.
-# The controls ask the same of the training loss without its penalty, and of the validation curve.
+# A concave curve lies above its chords.
+# So we check that no point of the training curve lies under the straight line between its two neighbours, allowing $10^{-10}$ of the empty model's objective for rounding.
+# The controls apply the same test to the training loss without its penalty term, and to the validation curve.
 
 # %% tags=["hide-input"]
 claim = Claim(
@@ -236,7 +251,7 @@ claim = Claim(
 )
 for name, split in splits.items():
     claim.check(concavity_defect(fine, split.training), name)
-wide = splits[both[0].name]
+wide = splits[leukemia.name]
 claim.control(concavity_defect(fine, wide.loss), "the training loss alone")
 claim.control(concavity_defect(fine, wide.validation), "the validation curve")
 
@@ -246,9 +261,9 @@ glue_figure("validation", plot_validation(fine, {k: s.validation for k, s in spl
 rows = [
     {
         "data": name,
-        "local minima seen": local_minima(split.validation),
+        "local minima": local_minima(split.validation),
         r"best $\alpha / \alpha_{\max}$": fine[split.validation.argmin()],
-        "grid's best over the exact best, %": f"{100 * (split.validation[::10].min() / split.least - 1):z.4f}",
+        "grid's extra error, %": f"{100 * (split.validation[::10].min() / split.least - 1):z.4f}",
     }
     for name, split in splits.items()
 ]
@@ -260,10 +275,10 @@ glue_table("minima", rows)
 # :alt: Two panels, for leukemia and diabetes. The least objective rises along a smooth concave curve to 1 at the critical penalty, with a thin band above it. The loss alone lies under it, and bends upwards over most of the range.
 #
 # The training curve is concave, on {glue:text}`table` and on diabetes, while its loss term alone is not.
-# The band is the curve shifted by an accuracy $\epsilon$: any $w$ whose objective lies in it is an *$\epsilon$-solution*.
+# The band reaches a height $\epsilon$ above the curve, and any $w$ whose objective lies in the band is called an *$\epsilon$-solution*.
 # ```
 #
-# Each solution's line touches the curve at its own penalty, and stays in the band for a while on both sides.
+# For a fixed solution $w$, the line $\alpha \mapsto P_\alpha(w)$ touches the curve at that solution's own penalty, and stays in the band for a while on both sides.
 # So a few solutions can serve a whole range, which is the idea of {doc}`epsilon_path`.
 #
 # ```{glue:figure} validation
@@ -278,9 +293,10 @@ glue_table("minima", rows)
 # :format: myst
 # ```
 #
-# The last column compares the grid with the exact minimum over the whole range, which the next chapter makes computable.
+# The table counts the local minima of each validation curve on the fine grid, and gives the penalty of the lowest.
+# Its last column says by what percentage the least error among the diamonds exceeds the exact minimum over the whole range, which the next chapter makes computable.
 # On these data the default grid loses very little.
-# What it lacks is a way to know that, and to know whether far fewer solves would have done.
+# But the grid's own values cannot tell us that, nor whether far fewer solves would have been enough.
 #
 # ## K-fold cross-validation
 #
@@ -288,11 +304,11 @@ glue_table("minima", rows)
 # $K$-fold cross-validation holds out each of $K$ parts in turn, and averages their mean squared errors.
 # Two rules then choose the penalty:
 #
-# - The *minimum* rule takes the lowest average. scikit-learn uses it, with 5 folds.
-# - The *one-standard-error* rule takes the largest penalty whose average is within one standard error of the lowest. glmnet uses it, with 10 folds.
+# - The *minimum* rule ("min" below) takes the penalty with the lowest average. scikit-learn uses it, with 5 folds.
+# - The *one-standard-error* rule ("1se") takes the largest penalty whose average is within one standard error of the lowest. glmnet uses it, with 10 folds.
 #
-# The slide says standard deviation, meaning that of the average: the folds' standard deviation over $\sqrt K$.
-# Folds share training rows, so this is a convention and no confidence interval.
+# The standard error is the standard deviation of the $K$ errors, divided by $\sqrt K$; the talk's slide calls it simply the standard deviation.
+# The folds share training rows, so their errors are dependent, and the rule is a convention that gives no confidence interval.
 
 # %%
 curves = {d.name: k_fold(d, grid, folds, seed=seed) for d in both}
@@ -321,6 +337,9 @@ glue_table("rules", rows)
 # With {glue:text}`folds` folds the curves are flat near their minimum, so one standard error (the dotted line) allows a clearly larger penalty.
 # ```
 #
+# The table gives each rule's penalty, the number of columns that the solution on all rows uses there, and the cross-validation (CV) error divided by the variance of $y$.
+# The one-standard-error rule accepts a somewhat larger error in return for fewer columns.
+#
 # ```{glue:md} rules
 # :format: myst
 # ```
@@ -328,7 +347,7 @@ glue_table("rules", rows)
 # ## Tuning is a bilevel problem
 #
 # Like the talk, the next chapters keep to a single split.
-# What we want from it is a minimisation with another inside:
+# Tuning is then a *bilevel* problem, which means one minimisation nested inside another:
 #
 # $$
 # \begin{aligned}
@@ -338,13 +357,13 @@ glue_table("rules", rows)
 # $$
 #
 # The inner problem is convex.
-# The outer one is neither smooth nor convex, so descent can stop in the wrong dip, and each of its values costs a whole solve.
-# Grid search replaces the interval by $T$ points and the inner minimum by an approximation, and accounts for neither error.
+# The outer one is neither smooth nor convex, so a descent method can stop in a local minimum, and each evaluation of it costs a whole solve of the inner problem.
+# Grid search makes two approximations, and bounds the error of neither: it replaces the interval by $T$ points, and it solves each inner problem only to some tolerance.
 #
 # ## What to take away
 #
-# - The data fix the top of the range, $\alpha_{\max}$. Habit fixes the bottom, the number of points and the solver's tolerance.
-# - The training curve is concave, and the validation curve is not. Guarantees will start with the first and be carried to the second.
+# - The data fix the top of the range, $\alpha_{\max}$. The bottom of the range, the number of points and the solver's tolerance are set by habit.
+# - The training curve is concave, and the validation curve is not. So we will first prove guarantees for the training objective, and then carry them over to the validation error.
 # - We can follow the whole path exactly ({doc}`exact_path`), or bound what a grid misses ({doc}`duality`).
 #
 # ## Exercises
@@ -358,9 +377,10 @@ glue_table("rules", rows)
 # ```{admonition} Solution
 # :class: dropdown
 #
-# In hold-out error, little: the curves are flat near their minimum.
+# It loses little in validation error: the column "grid's extra error" stays under 1%, because the curves are flat near their minimum.
 # But neighbouring penalties now differ by a factor of $10^{3/4}$, so the chosen penalty, and the number of columns with it, is only roughly located.
-# Nothing in the five values themselves shows that the loss is small.
+# For support recovery, the first table shows that the grid misses the good penalties altogether, and its best model is the empty one.
+# Nothing in the five values themselves shows how much is lost.
 # ```
 #
 # **2.** Let $w$ minimise $P_\alpha$ and let $w'$ minimise $P_{\alpha'}$, where $0 < \alpha < \alpha'$.

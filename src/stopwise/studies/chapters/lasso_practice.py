@@ -175,8 +175,9 @@ def plot_k_fold(
     for panel, (mean, spread, choices) in zip(panels, curves.values(), strict=True):
         panel.semilogx(ratios, mean, **GRID.line(label="mean, with one standard error"))
         panel.fill_between(ratios, mean - spread, mean + spread, color=GRID.color, alpha=0.2)
-        panel.axhline((mean + spread)[choices["min"]], color=MUTED, linestyle=":")
+        level = (mean + spread)[choices["min"]]
+        panel.axhline(level, color=MUTED, linestyle=":", label="minimum plus one standard error")
         for (rule, t), marker in zip(choices.items(), "vs", strict=True):
             panel.plot(ratios[t], mean[t], marker, color=INK, label=f"{rule} rule")
-    add_legend(figure)
+    add_legend(figure, columns=2)
     return figure
