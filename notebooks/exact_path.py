@@ -4,7 +4,7 @@
 #
 # Why use a grid at all?
 # The Lasso's solution moves along straight lines as the penalty falls, so finitely many solves give it at every penalty.
-# This chapter proves that, and then shows why it does not settle the matter.
+# This chapter proves that, and then shows why grids are still needed.
 
 # %% tags=["parameters"]
 leukemia_file = ""  # "openml" or an .npz file gives the full table
@@ -32,18 +32,20 @@ from stopwise.studies.chapters.exact_path import (
 )
 from stopwise.studies.checks import Claim
 
-leukemia, diabetes = load_leukemia(leukemia_file), load_diabetes()
-glue_values(table=leukemia.name, share=share, runs=runs)
+glue_values(share=share, runs=runs)
 
 # %% [markdown]
 # ## The path is piecewise linear
 #
 # We assume that the Lasso has one solution $\hat w^{(\alpha)}$ at each $\alpha > 0$.
-# That is so if the columns are independent, and with probability one if they have a joint density, even when $p > n$ (cited: {cite:t}`tibshirani2013`).
+# This holds if the columns are linearly independent.
+# It also holds with probability one if they are drawn from a joint density, even when $p > n$; for the proof see {cite:t}`tibshirani2013`.
 #
 # The *sign pattern* of a solution is the vector $s \in \{-1, 0, 1\}^p$ of its signs.
-# A *segment* is an interval of penalties with one pattern, as long as possible and more than a point.
+# A *segment* is a longest possible interval of penalties on which the pattern stays the same; a single point does not count.
 # Segments meet at *kinks*.
+# The columns with non-zero coefficients are called *active*, and we write $A$ for their set, the support.
+# A subscript $A$ keeps only those columns or entries.
 #
 # The theorem says that the coefficients move along straight lines between the kinks.
 # Once the signs are known, the conditions for a solution are linear equations whose right side is linear in $\alpha$.
@@ -67,8 +69,8 @@ glue_values(table=leukemia.name, share=share, runs=runs)
 # X_A^\top (y - X_A w_A) = n\alpha\, s_A ,
 # $$
 #
-# and $\lvert x_j^\top (y - X_A w_A) \rvert \le n\alpha$ off $A$.
-# If two pairs with the same pattern meet them, so does every pair in between.
+# and $\lvert x_j^\top (y - X_A w_A) \rvert \le n\alpha$ for every $j$ outside $A$.
+# If two pairs $(w, \alpha)$ with the same pattern meet these conditions, so does every pair on the line between them.
 # Each pattern therefore holds on one interval.
 #
 # *The formula.*
@@ -95,17 +97,20 @@ glue_values(table=leukemia.name, share=share, runs=runs)
 # So at most half of the $3^p - 1$ non-zero patterns occur, besides zero.
 # ```
 #
-# The proof is an algorithm, the *homotopy*, or LARS with its Lasso modification {cite:p}`efron2004`.
+# The proof suggests an algorithm, which is called the *homotopy*, or least angle regression (LARS) with its Lasso modification {cite:p}`efron2004`.
 # Start at $\alpha_{\max}$ and follow the line until a coefficient reaches zero or an unused column's correlation reaches $\pm\alpha$.
-# Update $A$, and go on.
+# Then remove that column from $A$ or add it, and follow the new line.
 #
-# Any piecewise quadratic loss with a piecewise linear penalty has linear conditions on each piece, and so a path of this kind.
+# The same argument applies to any piecewise quadratic loss with a piecewise linear penalty: its optimality conditions are linear on each piece, so its path is piecewise linear.
 #
 # To check the theorem, we join the kinks of `lasso_path` by straight lines, and compare with an independent Newton solver at the middle of every segment.
 # The relative error of the coefficients must be at most $10^{-8}$.
-# The control misses a single kink, and of all the kinks on both paths it misses the one that shows least.
+# The control leaves out a single kink, and we choose the kink, on either data set, whose omission causes the smallest error.
+#
+# The folded cell at the top of the page imports the functions that we call, and the box at the end lists the parameters.
 
 # %%
+leukemia, diabetes = load_leukemia(leukemia_file), load_diabetes()
 wide, wide_error, wide_missed = interpolation_errors(leukemia)
 tall, tall_error, tall_missed = interpolation_errors(diabetes)
 
@@ -123,7 +128,7 @@ glue_figure(
     "path",
     plot_coefficients(tall.alphas, tall.coefs, names=diabetes.feature_names, title=diabetes.name),
 )
-glue_values(wide=len(wide.alphas), tall=len(tall.alphas))
+glue_values(table=leukemia.name, wide=len(wide.alphas), tall=len(tall.alphas))
 
 # %% [markdown]
 # ```{glue:figure} path
@@ -134,22 +139,22 @@ glue_values(wide=len(wide.alphas), tall=len(tall.alphas))
 # ```
 #
 # Down to $\alpha_{\max} / 1000$, diabetes has {glue:text}`tall` segments and {glue:text}`table` has {glue:text}`wide`, counting the one on which the solution is zero.
-# That is nowhere near the bound.
+# Both counts are far below the theorem's bound of $(3^p + 1)/2$.
 #
 # ## The bound is attained
 #
-# {cite:t}`mairal2012` triple the number of segments with each new column.
-# The number of rows changes on the way, so in this section the penalty is $\lambda = n\alpha$.
+# {cite:t}`mairal2012` build a problem one column at a time, so that each new column nearly triples the number of segments.
+# Each new column also brings a new row, so in this section we use the penalty $\lambda = n\alpha$, which keeps $n$ out of the formulas.
 #
 # The idea is to add a tiny column that is nearly a copy of $y$.
 # It is so small that it enters only after the old path has run its course.
 # As its coefficient grows, it takes over the fit, and the old coefficients retrace their path back to zero.
-# It then overshoots, and they run through the path a third time, with opposite signs.
+# The new coefficient then grows too large for the old rows, and to compensate, the old coefficients run through their path a third time, with opposite signs.
 #
 # ```{prf:theorem} The worst case
 # :label: thm-worst-case-path
 #
-# Let $X$ be square and invertible and $y \ne 0$, with a path of $k$ segments and the smallest kink $\kappa$.
+# Let $X$ be square and invertible and $y \ne 0$, with a path of $k$ segments whose smallest kink is at $\lambda = \kappa$.
 # Choose $0 < a < \kappa / (2 \lVert y \rVert_2^2 + 1)$, and put
 #
 # $$
@@ -159,14 +164,14 @@ glue_values(wide=len(wide.alphas), tall=len(tall.alphas))
 # $$
 #
 # The new path has at least $3k - 1$ segments.
-# From $X = y = 1$, this gives exactly $(3^p + 1)/2$ segments with $p$ columns.
+# Repeating this step from $X = y = 1$ gives exactly $(3^p + 1)/2$ segments with $p$ columns.
 # ```
 #
 # ```{prf:proof}
 # Write $w(\xi)$ and $r(\xi)$ for the old solution and residual at the penalty $\xi$.
 # Call the new coefficient $t$, and let $c = 1 - 2at$.
 #
-# The step that carries the proof is that the old columns now face the response $c\,y$.
+# The step that carries the proof is that, for a fixed $t$, the old columns solve the old Lasso with the response $c\,y$.
 # By scaling, for $c \ne 0$ they take the coefficients $c\, w(\xi)$ with $\xi = \lambda / \lvert c \rvert$.
 # With $h(\xi) = y^\top r(\xi)$, the new column's product with the residual is then
 #
@@ -178,7 +183,7 @@ glue_values(wide=len(wide.alphas), tall=len(tall.alphas))
 #
 # Optimality gives $h = \lVert r \rVert_2^2 + \xi \lVert w \rVert_1 \ge 0$, and $\lVert r \rVert_2 \le \lVert y \rVert_2$ gives $h \le \lVert y \rVert_2^2$.
 # So $g(\xi) = \xi - 2 a h(\xi)$ exceeds $a$ for all $\xi \ge \kappa$, by the choice of $a$.
-# Below $\kappa$ it is linear, and it tends to zero with $\xi$ because $X$ is invertible.
+# Below $\kappa$ the function $g$ is linear, and it tends to zero with $\xi$ because $X$ is invertible.
 # Hence $g > a$ on an interval $(\xi_0, \infty)$ with $\xi_0 < \kappa$, which meets all $k$ old segments.
 # There are three families of solutions.
 #
@@ -190,14 +195,14 @@ glue_values(wide=len(wide.alphas), tall=len(tall.alphas))
 # It is also one-to-one: $\tilde X$ is invertible, so $\lambda$ determines the solution, hence $c$ and $\xi$.
 # Each pattern thus holds on more than a point.
 #
-# No non-zero $s$ occurs together with $-s$, so the only pattern counted twice is $(0, 1)$, and there are $3k - 1$.
+# No non-zero $s$ occurs together with $-s$ on the old path, so the only pattern counted twice is $(0, 1)$, and there are $3k - 1$ different patterns.
 # Starting from $k = 2$, the recursion gives $(3^p + 1)/2$, and {prf:ref}`thm-piecewise-linear` allows no more.
 # ```
 #
-# We build the problems in rational arithmetic, with $a$ at {glue:text}`share` of its limit, and round them only at the end.
+# We build the problems in exact rational arithmetic, with $a$ at {glue:text}`share` times the theorem's upper limit, and round them to floating point only at the end.
 # For $p = 2, \dots, 6$, `lasso_path` must find exactly the predicted number of segments.
 # The control drops the denominator of the limit, and takes $a = \kappa$ for the sixth column.
-# The limit is sufficient, and we do not claim that it is the largest that works.
+# The theorem's limit on $a$ is sufficient, and we do not claim that it is the largest that works.
 
 # %%
 sizes = range(2, largest_p + 1)
@@ -225,11 +230,11 @@ rows = [
     {
         "$p$": p,
         "condition number": f"{np.linalg.cond(cases[p].X):.0e}",
-        "segments": bound[p],
-        "`lasso_path` finds": ours[p][0],
-        "its error": f"{ours[p][1]:.0e}",
-        "LARS finds": lars[p][0],
-        "LARS's error": f"{lars[p][1]:.0e}",
+        "true segments": bound[p],
+        "`lasso_path` segments": ours[p][0],
+        "`lasso_path` error": f"{ours[p][1]:.0e}",
+        "LARS segments": lars[p][0],
+        "LARS error": f"{lars[p][1]:.0e}",
     }
     for p in sizes
 ]
@@ -240,18 +245,20 @@ glue_table("counts", rows)
 # :name: fig-exact-signs
 # :alt: The signs of four coefficients on each segment. The fourth is zero for the first third and positive afterwards. The other three run through their patterns, then back, then through the opposite ones.
 #
-# The three families of the proof, without the empty model at the start.
+# The sign of each coefficient on each segment, without the empty model at the start; a blank is a zero.
+# From left to right, the plot runs through the three families of the proof.
 # Once the last column enters, the others retrace their path to zero, and then repeat it with opposite signs.
 # ```
 #
 # ## Rounding
 #
 # Each kink is found by comparing numbers that come from $(X_A^\top X_A)^{-1}$.
-# One wrong comparison sends the homotopy along a wrong line, and the plain algorithm never looks back.
+# If rounding makes one comparison go wrong, the homotopy follows a wrong line, and the plain algorithm has no step that would notice.
 # The talk cites {cite:t}`lisinger2018` for this instability.
 #
-# The worst case shows it, because its kinks crowd towards zero.
-# The table gives the relative error of the solution at half the smallest kink, against rational arithmetic.
+# The worst-case problems show this instability, because their kinks crowd towards zero.
+# Each row of the table is one such problem, with the condition number of its $X$ and its true number of segments.
+# For `lasso_path` and for LARS, the table gives the number of segments found, and the relative error of the solution at half the smallest kink, measured against rational arithmetic.
 # For scikit-learn's LARS we enlarge $y$ first, so that its absolute tolerance on $\alpha$ does not end the path.
 #
 # ```{glue:md} counts
@@ -264,8 +271,9 @@ glue_table("counts", rows)
 #
 # Rounding also hurts on less contrived data.
 # Take 40 rows and 30 Gaussian columns, and add a noisy copy of each column.
-# We measure each path by its worst duality gap at 20 penalties, a bound on the excess objective that {doc}`duality` derives.
-# In exact arithmetic it would be zero.
+# The size of that noise is the *distance* within a pair, and we let it fall from $10^{-1}$ to $10^{-15}$.
+# We measure each path by its worst duality gap at 20 penalties.
+# The gap, which {doc}`duality` derives, is an upper bound on how far a solution's objective is above the minimum, and in exact arithmetic it would be zero here.
 
 # %%
 distances = np.logspace(-1, -15, 15)
@@ -286,30 +294,32 @@ glue_values(refused=np.isnan(our_gaps).sum(), problems=our_gaps.size)
 # Each dot is one of {glue:text}`runs` designs.
 # ```
 #
-# The worst gap is {glue:text}`lars_gap:.1e` of the empty model's objective for LARS, and {glue:text}`our_gap:.1e` for `lasso_path`.
-# LARS warns about such columns, and a gap far above 1 means that its result is useless.
-# But it stays at rounding level for longer as the pairs close, so there is a range in which it is the more accurate.
-# Ours is hurt most by pairs that are too close to separate through $X^\top X$, and too far apart to count as equal.
+# Relative to the empty model's objective, the worst gap is {glue:text}`lars_gap:.1e` for LARS, and {glue:text}`our_gap:.1e` for `lasso_path`.
+# A relative gap far above 1 means that the result is useless, and LARS does warn about such columns.
+# But as the distance shrinks, the gap of LARS stays at rounding level for longer than ours, so there is a range of distances in which LARS is the more accurate.
+# `lasso_path` is hurt most by pairs that are too close to be told apart through $X^\top X$, and too far apart to be treated as equal.
 # When it cannot advance at all it raises an error, which happened on {glue:text}`refused` of these {glue:text}`problems` problems.
 #
 # ## How `lasso_path` works
 #
 # **Working sets.**
-# Most columns never come near the boundary $\lvert c_j \rvert = \alpha$.
-# So the homotopy follows a stretch of some dozens of kinks on the active columns and the likeliest entrants alone, with rank-one updates.
+# A column enters when its correlation $c_j$ with the residual reaches the boundary $\lvert c_j \rvert = \alpha$, and most columns never come near it.
+# So the homotopy looks only at a *working set*, made of the active columns and those most likely to enter.
+# It follows the path on this set for a *stretch* of some dozens of kinks, with a cheap rank-one update at each kink.
 #
 # It then checks all other columns over the *whole* stretch, since one could cross the boundary and come back.
 # Correlations are linear between kinks, so checking the kinks is enough.
-# A Cauchy-Schwarz bound ({prf:ref}`thm-stretch-check`) clears most columns from a few of those, and the rest are computed at all of them.
-# If a column reached the boundary, the stretch is cut back and the column joins the working set.
+# For most columns, the correlations at a few kinks are enough to rule out a crossing, by a Cauchy-Schwarz bound ({prf:ref}`thm-stretch-check`).
+# For the remaining columns, the correlations are computed at every kink.
+# If a column reached the boundary, the stretch is cut back to that point and the column joins the working set.
 #
 # **Ties.**
-# Simultaneous events are taken one at a time, in steps of length zero, lowest index first.
+# If several columns enter or leave at the same penalty, they are handled one at a time, lowest index first, in steps of length zero.
 # A column in the span of the active ones keeps its ratio $c_j / \alpha$, so it never has to enter, and $X_A$ keeps full rank.
 #
 # **Several solutions.**
-# With dependent columns our assumption can fail.
-# All solutions still share their training fit, but not their predictions on new rows, so validation needs a rule.
+# With linearly dependent columns, the solution need not be unique.
+# All solutions still share their training fit, but not their predictions on new rows, so validation needs a rule for choosing among them.
 # `lasso_path` returns the solution of least Euclidean norm ({prf:ref}`lem-minimum-norm`).
 # Columns that are equal up to sign share their coefficient equally.
 # Other dependencies leave a small quadratic programme on each segment, whose solution can add kinks of its own.
@@ -320,15 +330,16 @@ glue_values(refused=np.isnan(our_gaps).sum(), problems=our_gaps.size)
 # The talk lists four drawbacks:
 #
 # - Its length can be exponential in $p$, and we cannot trade accuracy for fewer kinks.
-# - It is exact only in exact arithmetic.
-# - It does not carry over. With the logistic loss, or a ridge term that grows with $\alpha$, the conditions are no longer linear in $(w, \alpha)$.
+# - Rounding errors can send it along a wrong line.
+# - It does not extend to other models. With the logistic loss, or a ridge term that grows with $\alpha$, the optimality conditions are no longer linear in $(w, \alpha)$.
 # - It cannot stop early. Accuracy far beyond the statistical error is wasted work {cite:p}`bottou2008`, and the homotopy has no tolerance to loosen.
 #
 # A grid of approximate solutions avoids all four, provided that we can bound its error.
 #
 # ## Exercises
 #
-# **1.** The theorem admits any smaller $a$. Does the computer?
+# **1.** {prf:ref}`thm-worst-case-path` holds for any smaller $a$ too.
+# With $a$ at 0.3 times its limit, do both solvers still find all the segments?
 #
 # ```console
 # stopwise run exact_path -p share 0.3 -p largest_p 7
@@ -338,7 +349,7 @@ glue_values(refused=np.isnan(our_gaps).sum(), problems=our_gaps.size)
 # :class: dropdown
 #
 # The true counts are the same, but every new column is smaller, so the condition number grows faster.
-# LARS loses the path at a smaller $p$.
+# In the table, LARS now loses the path at a smaller $p$, while `lasso_path` still finds every segment up to $p = 7$.
 # ```
 #
 # **2.** Suppose that $X^\top X = n I$, and put $z = X^\top y / n$.
