@@ -2,10 +2,11 @@
 # (duality)=
 # # Duality: a certificate for any solution
 #
-# A solver hands us some $w$.
-# How far is $P_\alpha(w)$ from a minimum that we do not know?
-# Duality answers with a lower bound on that minimum, for the price of one product with $X^\top$.
-# The rest of Part II is built on it.
+# A solver hands us some coefficients $w$.
+# How far is their objective $P_\alpha(w)$ above the minimum, which we do not know?
+# We call this difference the *excess objective*.
+# Duality bounds it by giving a lower bound on the minimum, for the price of one product with $X^\top$.
+# The rest of Part II is built on this bound.
 
 # %% tags=["parameters"]
 leukemia_file = ""  # "openml" or an .npz file gives the full table
@@ -32,8 +33,7 @@ from stopwise.studies.chapters.duality import (
 from stopwise.studies.checks import Claim
 from stopwise.studies.lasso import alpha_max
 
-leukemia, diabetes = load_leukemia(leukemia_file), load_diabetes()
-glue_values(table=leukemia.name, ratio=ratio, runs=runs)
+glue_values(ratio=ratio, runs=runs)
 
 # %% [markdown]
 # ## The dual is a projection
@@ -51,7 +51,8 @@ glue_values(table=leukemia.name, ratio=ratio, runs=runs)
 # D_\alpha(\theta) = \frac{\lVert y \rVert_2^2 - \lVert y - n\alpha\theta \rVert_2^2}{2n} .
 # $$
 #
-# The *duality gap* of a pair is $G_\alpha(w, \theta) = P_\alpha(w) - D_\alpha(\theta)$.
+# A vector $\theta$ is called a *dual point*, and it is *feasible* if it lies in $\Delta_X$.
+# The *duality gap* of a pair $(w, \theta)$ is $G_\alpha(w, \theta) = P_\alpha(w) - D_\alpha(\theta)$.
 # With the residual $r = y - Xw$, substituting $y = r + Xw$ gives the identity behind this whole chapter:
 #
 # $$
@@ -62,7 +63,7 @@ glue_values(table=leukemia.name, ratio=ratio, runs=runs)
 # $$ (eq-lasso-gap)
 #
 # For a feasible $\theta$, no term on the right is negative, so every dual value lies under every value of the objective.
-# All the terms vanish when $w$ is a solution and $\theta$ is its residual over $n\alpha$.
+# All the terms vanish when $w$ is a solution and $\theta$ is its residual divided by $n\alpha$.
 # The theorem records this, and adds a picture: the best $\theta$ is the feasible point nearest to $y / (n\alpha)$.
 #
 # ```{prf:theorem} The dual solution
@@ -85,8 +86,10 @@ glue_values(table=leukemia.name, ratio=ratio, runs=runs)
 # To maximise $D_\alpha$ is to minimise the distance to $y / (n\alpha)$, and a closed convex set has one nearest point.
 # ```
 #
-# With $n = 2$ and $p = 3$ we can draw it.
-# Each column confines $\theta$ to a strip, and the three strips cut out a hexagon.
+# With $n = 2$ and $p = 3$ we can draw the feasible set.
+# Each column confines $\theta$ to the strip $\lvert x_j^\top \theta \rvert \le 1$, and the three strips cut out a hexagon.
+#
+# The folded cell at the top of the page imports the functions that we call, and the box at the end lists the parameters.
 
 # %%
 X = np.array([[1.0, 0.5, -0.5], [0.0, 0.9, 0.8]])
@@ -103,17 +106,19 @@ glue_figure("projection", plot_projection(X, feasible_polygon(X), targets, duals
 # :name: fig-duality-projection
 # :alt: A hexagon bounded by three pairs of parallel lines, each pair perpendicular to one column. Of three points on a ray, the first lies inside, the second projects on a side, and the third on a corner.
 #
-# As the penalty falls, $y / (n\alpha)$ moves outwards.
-# Inside the hexagon the solution is empty; a projection on a side uses one column, and one on a corner two.
+# As the penalty falls, $y / (n\alpha)$ moves outwards along a ray from the origin.
+# While it is inside the hexagon, the Lasso solution is empty.
+# When it projects on a side the solution uses one column, and when it projects on a corner the solution uses two.
 # The grey lines are $x_j^\top \theta = \pm 1$.
 # ```
 #
-# The ray leaves the hexagon at $\alpha_{\max}$, and each later change of face is a kink of the exact path.
+# The ray leaves the hexagon at $\alpha_{\max}$.
+# After that, the exact path has a kink whenever the projection moves from a side to a corner, or from a corner to a side.
 #
 # For {glue:text}`runs` random responses and penalties, we find the nearest point of the hexagon by plane geometry.
-# The scaled residual of `lasso_path` must be within $10^{-9}$ of it.
-# The control projects on the most violated strip, again and again, until the point is feasible.
-# That finds the nearest point when it lies on a side, but can miss a corner.
+# The residual of `lasso_path`, divided by $n\alpha$, must be within $10^{-9}$ of that point.
+# The control uses a plausible shortcut: it projects on the strip whose constraint is most violated, and repeats this until the point is feasible.
+# The shortcut finds the nearest point when that lies on a side, but can miss it when it is a corner.
 
 # %% tags=["hide-input"]
 claim = Claim(
@@ -130,17 +135,20 @@ claim.control(in_turn, "one strip at a time")
 # ## The gap is a certificate
 #
 # Later chapters need other losses and penalties, so we now take any $P_\alpha(w) = f(Xw) + \alpha\, \Omega(w)$ with $f$ and $\Omega$ convex.
-# With the conjugate $f^*(u) = \sup_z\, u^\top z - f(z)$, the dual objective is
+# The *convex conjugate* of $f$ is $f^*(u) = \sup_z\, u^\top z - f(z)$, and $\Omega^*$ is defined in the same way.
+# In terms of these, the dual objective is
 #
 # $$
 # D_\alpha(\theta) = -f^*(-\alpha\theta) - \alpha\, \Omega^*(X^\top \theta) .
 # $$
 #
 # For the Lasso, $f^*(u) = u^\top y + n \lVert u \rVert_2^2 / 2$, and $\Omega^*(X^\top \theta)$ is zero on $\Delta_X$ and infinite outside.
-# That is the dual above.
+# Substituting these gives the dual objective and the feasible set of the last section.
 #
 # We do not know the least objective, but it lies between any dual value and the objective of our own $w$.
 # So the distance between those two numbers, which we can compute, bounds how much better any solution could be.
+# We call such a computable bound a *certificate*.
+# Recall that an $\epsilon$-solution is a $w$ whose excess objective is at most $\epsilon$.
 #
 # ```{prf:theorem} The gap bounds the excess objective
 # :label: thm-gap-certificate
@@ -178,20 +186,20 @@ claim.control(in_turn, "one strip at a time")
 # It is continuous in $w$ and equals $\hat\theta$ at a solution, where the gap is zero.
 # ```
 #
-# We watch scikit-learn's coordinate descent at $\alpha$ = {glue:text}`ratio` $\alpha_{\max}$, on standardised columns in a random order.
+# We follow the iterates of scikit-learn's coordinate descent at $\alpha$ = {glue:text}`ratio` $\alpha_{\max}$, on the leukemia and diabetes data, with standardised columns in a random order.
 # An independent Newton solver gives the true minimum, and the package's formula gives the gap.
-# At no iterate may the excess objective pass the gap by more than $10^{-12} P_\alpha(0)$, an allowance for rounding.
-# The control puts $r / (n\alpha)$ into the Lasso's $D_\alpha$ without making it feasible.
+# At no iterate may the excess objective exceed the gap by more than $10^{-12} P_\alpha(0)$, an allowance for rounding.
+# The first control puts $r / (n\alpha)$ into the Lasso's $D_\alpha$ without making it feasible.
 #
-# A solver's gap is usually far above its excess, so these runs cannot test the constant.
-# For that we take one column, equal to $y$, at $\alpha = 0.99\,\alpha_{\max}$.
+# A solver's gap is usually far above its excess, so these runs would not notice a gap that is wrong by a constant factor.
+# We therefore add a problem with a single column, equal to $y$, at $\alpha = 0.99\,\alpha_{\max}$.
 # For any $w$ between zero and the solution, the rescaled residual is $\hat\theta$ itself, so the gap *equals* the excess.
-# The first control runs on this problem too, and a second one halves its gap.
+# The first control runs on this problem too, and a second control halves the gap there.
 
 # %%
-descents = {
-    data.name: watch_descent(data, ratio, passes, seed=seed) for data in (leukemia, diabetes)
-}
+leukemia, diabetes = load_leukemia(leukemia_file), load_diabetes()
+both = (leukemia, diabetes)
+descents = {d.name: watch_descent(d, ratio, passes, seed=seed) for d in both}
 
 # %% tags=["hide-input"]
 claim = Claim(
@@ -214,7 +222,7 @@ wide = descents[leukemia.name]
 shown = {name: (run.gap, run.excess, run.infeasible_gap) for name, run in descents.items()}
 glue_figure("gap", plot_certificate(wide.passes, shown))
 visible = wide.excess > 1e-12
-glue_values(caution=np.max(wide.gap[visible] / wide.excess[visible]))
+glue_values(table=leukemia.name, caution=np.max(wide.gap[visible] / wide.excess[visible]))
 
 # %% [markdown]
 # ```{glue:figure} gap
@@ -222,17 +230,20 @@ glue_values(caution=np.max(wide.gap[visible] / wide.excess[visible]))
 # :alt: Two log-log panels against the number of passes. The duality gap stays above the excess objective, and both fall, the excess faster. Some crosses of the control lie under the excess.
 #
 # The gap stays above the excess objective, on {glue:text}`table` and on diabetes.
-# With an infeasible dual point it can fall under the excess, and even under zero.
+# With an infeasible dual point, the difference $P_\alpha - D_\alpha$ can fall under the excess, and even under zero.
 # Values under $10^{-15}$ are drawn at that level.
 # ```
 #
-# The certificate is cautious: on leukemia the gap is up to {glue:text}`caution:.0f` times the excess.
-# Once the signs are right, the excess is quadratic in the error of $w$, while the sum in {eq}`eq-lasso-gap` is in general linear in it.
-# A solver that stops on the gap does more work than it needed, and in return it knows that it is done.
+# The certificate is cautious.
+# On leukemia the gap is up to {glue:text}`caution:.0f` times the excess, counting only the iterates whose excess is above the allowance for rounding.
+# The reason is that, once $w$ has the right signs, the excess is quadratic in the error of $w$, while the sum in {eq}`eq-lasso-gap` is in general linear in that error.
+# A solver that stops when the gap is small thus does more work than it needed, and in return it has a proof of its accuracy.
 #
 # ## Safe screening
 #
-# A column whose constraint is slack at $\hat\theta$ is not used.
+# *Screening* means discarding columns before the solver has finished, and it is *safe* if it never discards a column that a solution uses.
+# We say that the constraint of column $j$ is *slack* at $\theta$ if $\lvert x_j^\top \theta \rvert < 1$.
+# No solution uses a column whose constraint is slack at $\hat\theta$.
 # We do not know $\hat\theta$, but the gap confines it to a ball {cite:p}`ndiaye2017`.
 #
 # The dual objective is a downward parabola in every direction, so a point whose value is nearly the best must be near $\hat\theta$.
@@ -259,25 +270,29 @@ glue_values(caution=np.max(wide.gap[visible] / wide.excess[visible]))
 # Dropping the sum from {eq}`eq-lasso-gap`,
 #
 # $$
-# \frac{n\alpha^2}{2} \lVert \hat\theta - \theta \rVert_2^2
-# \le G_\alpha(\hat w, \theta) \le G_\alpha(w, \theta) ,
+# \begin{aligned}
+# \frac{n\alpha^2}{2} \lVert \hat\theta - \theta \rVert_2^2 &\le G_\alpha(\hat w, \theta) \\
+# &\le G_\alpha(w, \theta) ,
+# \end{aligned}
 # $$
 #
 # as $P_\alpha(\hat w) \le P_\alpha(w)$.
-# That is the ball.
-# By the Cauchy-Schwarz inequality, the test then implies $\lvert x_j^\top \hat\theta \rvert < 1$.
+# This is the bound on $\lVert \theta - \hat\theta \rVert_2$.
+# By the Cauchy-Schwarz inequality, the theorem's condition on column $j$ then implies $\lvert x_j^\top \hat\theta \rvert < 1$.
 # Since $\hat w_j\, x_j^\top \hat\theta = \lvert \hat w_j \rvert$, this forces $\hat w_j = 0$.
 # ```
 #
-# As the gap goes to zero, the test comes to remove every column whose constraint is slack at $\hat\theta$.
+# We call the theorem's last inequality the *screening test*.
+# As the gap goes to zero, the test eventually removes every column whose constraint is slack at $\hat\theta$.
 #
-# We apply it at each iterate above, with the allowance for rounding added to the gap.
+# We apply the test at each iterate of the runs above, with the allowance for rounding added to the gap.
 # It must never remove a column that the reference solution uses.
 #
-# Those iterates leave the radius much room, so we return to the problem with one column, which its solution only just uses.
+# On those iterates, even a radius that is somewhat too small would pass.
+# So we return to the problem with one column, whose coefficient in the solution is only just above zero.
 # We pair that solution with ten feasible multiples of $\hat\theta$, from 0 to 0.9.
 # The error in $\theta$ then points along the column and makes up nearly all of the gap, so both inequalities of the proof are almost equalities.
-# The control forgets the 2 under the root.
+# The control leaves out the 2 under the square root in $R$.
 
 # %% tags=["hide-input"]
 claim = Claim(
@@ -300,26 +315,27 @@ kept, used = shown[leukemia.name]
 glue_values(first=kept[0], last=kept[-1], used=used)
 
 # %% [markdown]
-# With one column, the left side of the test comes down to {glue:text}`score:.3f`, just above 1.
+# With one column, the smallest value of the test's left side is {glue:text}`score:.3f`, just above 1, so the column is rightly kept.
 # With the control's radius it falls to {glue:text}`too_small:.2f`, and the column is wrongly removed.
 #
 # ```{glue:figure} screening
 # :name: fig-duality-screening
 # :alt: Two log-log panels of the number of columns kept against the number of passes. The count starts at all the columns and falls towards the size of the solution's support, never below it.
 #
-# Screening closes in on the support from above.
+# As the solver converges, the number of columns kept falls towards the number that the solution uses.
 # On {glue:text}`table` it keeps {glue:text}`first` columns at the first iterate and {glue:text}`last` at the last; the solution uses {glue:text}`used`.
 # ```
 #
 # The test is of no use early on, when the ball is large.
-# So the package's solver does not wait for it.
-# It works on the support and the columns whose constraints are nearest to $\theta$, leaves out those that the test removes, and accepts a result by the gap of the *whole* problem.
+# So the package's solver does not rely on screening alone.
+# It works on a small set of columns: those already in use, and those whose constraints are closest to being tight at $\theta$, leaving out any that the test removes.
+# It accepts a result only when the gap of the *whole* problem is small enough.
 #
 # ## What to take away
 #
 # - The Lasso's dual solution is a projection, and a rescaled residual approximates it.
 # - The gap bounds the excess objective of any $w$, from any solver. The dual point must be feasible.
-# - The same number proves columns to be zero.
+# - The gap can also prove that a column's coefficient is zero in every solution.
 # - $\Delta_X$ does not depend on $\alpha$. So one pair $(w, \theta)$ gives a certificate at *every* penalty, and {doc}`epsilon_path` asks how far it stays good.
 #
 # ## Exercises
@@ -333,7 +349,7 @@ glue_values(first=kept[0], last=kept[-1], used=used)
 # ```{admonition} Solution
 # :class: dropdown
 #
-# It stays safe, but on leukemia it starts much later.
+# It stays safe, but the last figure shows that it starts much later: on leukemia it removes almost nothing until the last iterate.
 # The radius has $\alpha$ in its denominator, and coordinate descent also closes the gap more slowly.
 # Screening helps least where the problem is hardest.
 # ```

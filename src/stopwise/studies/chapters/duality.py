@@ -153,7 +153,10 @@ def plot_projection(X: NDArray, corners: NDArray, targets: NDArray, duals: NDArr
         for foot in (x / (x @ x), -x / (x @ x)):
             panel.axline(foot, foot + np.array([-x[1], x[0]]), color=MUTED, linewidth=0.7)
         panel.arrow(0, 0, *x, color=INK, head_width=0.05, length_includes_head=True)
-        panel.annotate(f"$x_{j}$", 0.6 * x, xytext=(-16, 5), textcoords="offset points")
+        beside = 0.6 * x + 0.13 * np.array([x[1], -x[0]]) / np.linalg.norm(x)
+        panel.annotate(f"$x_{j}$", beside, ha="center", va="center")
+    ray = np.outer(targets[-1], [0, 1])
+    panel.plot(*ray, color=GRID.color, linewidth=0.8, label="ray through $y$")
     for ends in zip(targets, duals, strict=True):
         panel.plot(*np.transpose(ends), color=INK, linestyle=":")
     panel.plot(*targets.T, **GRID.points(label=r"$y / (n\alpha)$"))
