@@ -29,9 +29,7 @@ from stopwise.studies.checks import Claim
 from stopwise.studies.grids import GridProblem, first_order_size, four_grids, growth
 from stopwise.studies.reference.objective import random_alphas
 
-leukemia = load_leukemia(leukemia_file).standardized()
-diabetes = load_diabetes().standardized()
-glue_values(table=leukemia.name, tol=tol, probes=probes)
+glue_values(tol=tol, probes=probes)
 
 # %% [markdown]
 # ## Assumptions
@@ -42,36 +40,40 @@ glue_values(table=leukemia.name, tol=tol, probes=probes)
 # \Omega(w) = \ell \lVert w \rVert_1 + \tfrac{1 - \ell}{2} \lVert w \rVert_2^2 .
 # $$
 #
-# Here $f(z) = \lVert y - z \rVert_2^2 / 2n$, and an intercept amounts to centring $y$ and the columns.
+# The share $\ell = 1$ gives the Lasso, and $0 < \ell < 1$ gives the Elastic Net.
+# Unless we say otherwise, the loss is that of least squares, $f(z) = \lVert y - z \rVert_2^2 / 2n$, for which an intercept amounts to centring $y$ and the columns.
 # Nothing is assumed of the data.
 #
 # Write $P_\alpha^\star$ for the minimum.
-# An *$\epsilon$-path* is a finite set of solutions that holds, for every $\alpha \in [\alpha_{\min}, \alpha_{\max}]$, some $w$ with $P_\alpha(w) - P_\alpha^\star \le \epsilon$.
-# Here $\epsilon = \mathtt{tol} \cdot P_\alpha(0)$; the talk's $\epsilon$ is $n$ times that.
+# An *$\epsilon$-path* is a finite set of solutions that contains, for every $\alpha \in [\alpha_{\min}, \alpha_{\max}]$, some $w$ whose excess objective $P_\alpha(w) - P_\alpha^\star$ is at most $\epsilon$.
+# We set $\epsilon = \mathtt{tol} \cdot P_\alpha(0)$, so the tolerance `tol` is a share of the empty model's objective.
+# The talk sums the loss over the rows, so its $\epsilon$ is $n$ times ours.
 #
 # ## One solution, every penalty
 #
-# With $^*$ for the convex conjugate, any $u \in \mathbb{R}^n$ gives a lower bound on $P_\alpha^\star$:
+# Write $f^*$ and $\Omega^*$ for the convex conjugates.
+# Any dual point $u \in \mathbb{R}^n$ gives a lower bound on $P_\alpha^\star$:
 #
 # $$
 # D_\alpha(u) = -f^*(-u) - \alpha\,\Omega^*(X^\top u / \alpha).
 # $$
 #
 # This is the dual objective of the {ref}`last chapter <duality>`, written in $u = \alpha\theta$.
-# Add and subtract $u^\top Xw$, and the gap $G = P_\alpha(w) - D_\alpha(u)$ splits into a share of the loss and a share of the penalty:
+# If we add and subtract $u^\top Xw$, the gap $G = P_\alpha(w) - D_\alpha(u)$ splits into two parts, the *loss's share* $L(u)$ and the *penalty's share* $H$:
 #
 # $$
 # \begin{aligned}
-# L(u) &= f(Xw) + f^*(-u) + u^\top Xw, \\
-# H &= \alpha\,\Omega(w) + \alpha\,\Omega^*(X^\top u / \alpha) - u^\top Xw .
+# L(u) = {}& f(Xw) + f^*(-u) + u^\top Xw, \\
+# H = {}& \alpha\,\Omega(w) + \alpha\,\Omega^*(X^\top u / \alpha) \\
+# &- u^\top Xw .
 # \end{aligned}
 # $$
 #
 # Both are non-negative, by the Fenchel-Young inequality.
-# The solver takes $u = s\,(y - Xw)/n$.
+# The solver takes the dual point $u = s\,(y - Xw)/n$, which is the residual with a *dual scale* $s$ that makes it feasible.
 # For the Lasso, $s$ is the largest number in $(0, 1]$ with $\lVert X^\top u \rVert_\infty \le \alpha$, and for the Elastic Net it is 1.
 #
-# The lemma tells us how good the same $w$ is at another penalty $t\alpha$, without a new solve.
+# The next lemma tells us how good the same $w$ is at another penalty $t\alpha$, without a new solve.
 # We multiply the dual point by $t$ too, which keeps it feasible.
 # The penalty's share of the gap is then simply multiplied by $t$, and only the loss's share has to be computed again.
 #
@@ -103,23 +105,29 @@ glue_values(table=leukemia.name, tol=tol, probes=probes)
 # ```
 #
 # We call $G(t)$ the solution's *certificate*.
-# In terms of the relative step $\rho = 1 - t$, the gap $G = G(1)$ and $\Delta = (1 - s^2) F$, the parabola is the quadratic bound that the talk names but does not write out:
+# Write $\rho = 1 - t$ for the relative step, $G = G(1)$ for the gap at the solution's own penalty, and $\Delta = (1 - s^2) F$.
+# The parabola then becomes the quadratic bound that the talk names but does not write out:
 #
 # $$
 # G(t) = G + \rho\,(\Delta - G) + \rho^2 s^2 F .
 # $$
 #
 # An exact solution has $G = 0$ and $s = 1$, which leaves $\rho^2 F$.
-# The error is of *second* order in the step, and proportional to the loss.
+# So the certificate is of *second* order in the step, and proportional to the loss $F$.
 #
-# We first check the package's parabola against $P - D$ computed from the definitions, for $t$ from 0.5 to 1.5.
+# We first check the package's parabola against the gap $P - D$ computed from the definitions, for $t$ from 0.5 to 1.5.
 # We shrink a Lasso solution by a fifth, so that $H > 0$ and $s < 1$, and every term matters.
 # The two must agree to $10^{-10}$ of the empty model's objective.
 # The controls are two slips that an exact solution would hide: writing $H$ for $tH$, and leaving out $s$.
+#
+# The folded cell at the top of the page imports the functions that we call, with this chapter's experiments under the name `study`, and the box at the end lists the parameters.
 
 # %%
+leukemia = load_leukemia(leukemia_file).standardized()
+diabetes = load_diabetes().standardized()
 problem = GridProblem(leukemia)
-whole, fixed_share, no_scale = study.parabola_errors(problem, share=0.2, shrink=0.2)
+errors = study.parabola_errors(problem, share=0.2, shrink=0.2)
+whole, fixed_share, no_scale = errors
 
 # %% tags=["hide-input"]
 claim = Claim(
@@ -131,28 +139,38 @@ claim = Claim(
 claim.check(whole, leukemia.name)
 claim.control(fixed_share, "the penalty's share is not scaled")
 claim.control(no_scale, "the dual scale is left out")
+glue_values(table=leukemia.name)
 
 # %% [markdown]
 # ## Step sizes
 #
-# Solve each grid point to a gap of at most $\epsilon_c = \epsilon / 10$.
-# Its certificate then stays under $\epsilon$ between the two roots of a quadratic:
+# We build the grid downwards from $\alpha_{\max}$, and solve each point to a gap of at most $\epsilon_c = \epsilon / 10$.
+# The solution *covers* the penalties at which its certificate is at most $\epsilon$.
+# These are the steps $\rho$ between the two roots of a quadratic:
 #
 # $$
-# \rho_\pm = \frac{G - \Delta \pm \sqrt{(G - \Delta)^2 + 4 s^2 F (\epsilon - G)}}{2 s^2 F}.
+# \begin{gathered}
+# \rho_\pm = \frac{G - \Delta \pm \sqrt{Q}}{2 s^2 F}, \\
+# Q = (G - \Delta)^2 + 4 s^2 F (\epsilon - G).
+# \end{gathered}
 # $$
 #
 # For an exact solution, $\rho_\pm = \pm\sqrt{\epsilon / F}$.
-# The package finds the roots by bisection, from the safe side and to 0.1% of the smaller of the step and the new penalty, so that one routine serves every loss.
-# Call the lower end of the covered interval the solution's *edge*.
+# The package finds the roots by bisection, so that one routine serves every loss.
+# The bisection errs only towards a shorter step, and by at most 0.1% of the step or of the new penalty, whichever is smaller.
 #
-# - An **adaptive, unilateral** step solves next at the edge.
-# - An **adaptive, bilateral** step goes further, since the next solution will also cover penalties above its own.
+# Call the smallest penalty that a solution covers its *edge*.
+# A grid is *adaptive* if it chooses each penalty from the last solution, and *uniform* if all neighbouring penalties have the same ratio.
+# Its steps are *unilateral* if they count only on the penalties that a solution covers below its own, and *bilateral* if they also count on those above.
+# This gives four kinds of grid.
+#
+# - An **adaptive, unilateral** grid puts the next penalty at the edge.
+# - An **adaptive, bilateral** grid goes further, since the next solution will also cover penalties above its own.
 #   It *guesses* how far by supposing that the next certificate has the shape of the last.
-#   After the solve it checks the new certificate at the old edge.
+#   After the solve, it checks that the new solution covers the old edge.
 #   If that fails it tries a shorter step, and then the edge itself.
-#   A wrong guess costs a solve, never the guarantee.
-# - A **uniform** grid fixes one ratio before any solve, from the next lemma, so its points are known in advance.
+#   A wrong guess costs an extra solve, but never breaks the guarantee.
+# - A **uniform** grid, unilateral or bilateral, takes its ratio from the next lemma before any solve, so its points are known in advance.
 #
 # The parabola depends on the solution only through a few numbers, and we can bound them before we solve.
 # The gap is at most what we ask of the solver, and the loss is at most about that of the empty model.
@@ -173,7 +191,7 @@ claim.control(no_scale, "the dual scale is left out")
 # ```
 #
 # ```{prf:proof}
-# The step that carries it is that *a small gap bounds all three unknowns*.
+# The step that carries it is that *a small gap bounds all three unknowns*, $F$, $H$ and $s$.
 # First, $F \le P_\alpha(w) \le P_\alpha^\star + \epsilon_c \le \bar F$.
 # Second, with $d = 1 - s \ge 0$, we have $H + d^2 F = G \le \epsilon_c$.
 # Now expand $(1 - ts)^2 = (\rho + td)^2$.
@@ -193,9 +211,10 @@ claim.control(no_scale, "the dual scale is left out")
 # The right side increases with $t$, and equals $\epsilon$ at $\bar t$.
 # ```
 #
-# The uniform ratio is $1 - \bar\rho$ for unilateral steps and $(1 - \bar\rho) / \bar t$ for bilateral ones, rounded up so that the grid ends at $\alpha_{\min}$.
+# In a uniform grid, the ratio of each penalty to the one before it is $1 - \bar\rho$ for unilateral steps, and $(1 - \bar\rho) / \bar t$ for bilateral ones.
+# The ratio is rounded up so that the grid ends exactly at $\alpha_{\min}$.
 #
-# The theorem says that these grids leave no penalty uncovered, and that they are small.
+# The next theorem says that these grids leave no penalty uncovered, and that they are small.
 # The certificate grows as the square of the step, so each solution covers a relative step of about $\sqrt{\mathtt{tol}}$ or more.
 # Dividing the length of the range on a log scale by that step gives the number of points.
 #
@@ -213,7 +232,8 @@ claim.control(no_scale, "the dual scale is left out")
 # ```{prf:proof}
 # Take two neighbours.
 # There is a penalty between them at which both certificates are at most $\epsilon$.
-# For an adaptive grid it is the edge, where the upper certificate is allowed by construction and the lower one by the check; if the solve was at the edge itself, its gap is at most $\epsilon_c$.
+# For an adaptive grid, this penalty is the edge of the upper neighbour, whose certificate is at most $\epsilon$ there by definition.
+# The lower neighbour either passed the check at the edge, or was solved at the edge itself, to a gap of at most $\epsilon_c$.
 # For a uniform grid, {prf:ref}`lem-uniform-step` provides it.
 # Each certificate is also under $\epsilon$ at its own penalty.
 # The step that carries the proof is *convexity*: a certificate that is under $\epsilon$ at both ends of an interval is under it throughout.
@@ -227,12 +247,13 @@ claim.control(no_scale, "the dual scale is left out")
 #
 # and the denominator is at most 1 because $x \le 4/3$.
 # So $\bar\rho \ge 0.68 \sqrt{\mathtt{tol}}$.
-# By {prf:ref}`lem-uniform-step`, every adaptive step but the last has $\rho \ge \frac23 \sqrt{\mathtt{tol}}$, even after the bisection's 0.1%, and so has the uniform ratio before rounding.
+# By {prf:ref}`lem-uniform-step`, every adaptive step but the last has $\rho \ge \frac23 \sqrt{\mathtt{tol}}$, even after the bisection has shortened it by 0.1%.
+# The steps of a uniform grid, before rounding, are at least as long as this too.
 # Such a step lowers $\log \alpha$ by at least $\rho$.
 # Count those steps, and add the first point and the last.
 # ```
 #
-# A bilateral point can cost up to three solves, so the work obeys three times this bound.
+# A point of an adaptive bilateral grid can cost up to three solves, so the number of solves is at most three times this bound.
 # The bound depends on neither $n$, $p$ nor the data, while the exact path can have exponentially many kinks.
 # The proofs are in exact arithmetic.
 # If rounding keeps a solve from reaching $\epsilon_c$, `safe_path` raises an error.
@@ -252,21 +273,22 @@ glue_values(picture_tol=picture_tol)
 # :name: fig-epsilon-bounds
 # :alt: Two panels of overlapping parabolas, one for each solve. With unilateral steps the lowest parabola stays far under the tolerance line. With bilateral steps there are fewer parabolas, and they cross closer to the line.
 #
-# Each solve gives a parabola, and the lowest one never exceeds `tol` = {glue:text}`picture_tol:g`.
-# Unilateral steps leave the right half of each parabola unused.
+# Each solve gives a parabola, and the lowest of them never exceeds `tol` = {glue:text}`picture_tol:g`.
+# Unilateral steps do not count on the right half of each parabola, so they take more solves than the tolerance needs.
 # The figure uses the data set {glue:text}`table`.
 # ```
 #
 # ## Between the grid points
 #
-# The better neighbour's excess objective must be at most `tol` = {glue:text}`tol:g` at every penalty, and we can find its worst case.
-# A solution's objective is linear in $\alpha$ and the minimum $P_\alpha^\star$ is concave, so the excess is convex.
-# It is therefore largest at a grid point, or where the objectives of two neighbours cross.
-# We solve all those penalties, and {glue:text}`probes` random ones, by an independent Newton method to near machine precision.
+# The theorem promises that, at every penalty, the better of the two neighbouring solutions has an excess objective of at most `tol` = {glue:text}`tol:g` times $P_\alpha(0)$.
+# We can test this at the very worst penalty.
+# A fixed solution's objective is linear in $\alpha$ and the minimum $P_\alpha^\star$ is concave, so that solution's excess is convex in $\alpha$.
+# The better neighbour's excess is therefore largest at a grid point, or where the objectives of the two neighbours cross.
+# We solve the problem at all those penalties, and at {glue:text}`probes` random ones, by an independent Newton method to near machine precision.
 # We do so for all four grids of the Lasso, and for the adaptive bilateral grid of the Elastic Net.
 #
 # The first control halves the certificate, as a stray factor of $1/2$ would, which gives the grid for twice the tolerance.
-# The second asks whether the number of points alone is enough: it spaces as many exact solutions evenly in $\log \alpha$.
+# The second control asks whether it matters where the points are: it takes the same number of exact solutions, but spaces them evenly in $\log \alpha$.
 
 # %%
 path = problem.path(tol)
@@ -290,26 +312,29 @@ claim.control(problem.worst_excess(even) / tol, "as many points, evenly spaced")
 glue_table("four", rows)
 
 # %% [markdown]
-# These are the results on {glue:text}`table`:
+# The table shows the four Lasso grids on {glue:text}`table`.
+# Its last two columns give the largest excess that the certificates allow ("proven") and the largest that we found ("measured"), both as multiples of `tol`.
 #
 # ```{glue:md} four
 # :format: myst
 # ```
 #
-# Only the adaptive bilateral grid has a proven error near its allowance.
-# The proven error counts both sides of every solution, so a unilateral grid proves more than was asked.
+# Only the adaptive bilateral grid has a proven error near the tolerance; the others use more points than they need.
+# The proven error uses each certificate on both sides of its penalty, so a unilateral grid, which was planned with one side only, proves more than was asked.
 # A uniform grid must suppose that the loss stays as large as the empty model's, though here it falls almost to zero.
 #
 # ## The size, measured
 #
-# The theorem is an upper bound.
-# We ask that every grid keep to it, and that the slope of log size on $\log(1 / \mathtt{tol})$ lie within 0.1 of $1/2$.
-# The control for the bound has the constant 1 in place of $3/2$, which is what one gets by forgetting that the solves are inexact.
-# The control for the slope lays a grid on diabetes from the chord $G(t) \le tG + \rho F$.
-# That bound is valid for $t \le 1$, but misses the second order, and its grids are so large that we lay them at coarser tolerances.
+# The theorem gives an upper bound on the size, and we check that every grid stays under it.
+# The control for this check has the constant 1 in place of $3/2$, which is what one gets by forgetting that the solves are inexact.
+#
+# We also check that the size really grows like $\mathtt{tol}^{-1/2}$: on a log-log plot of size against $1 / \mathtt{tol}$, the slope must lie within 0.1 of $1/2$.
+# The control for the slope builds a grid on diabetes from the straight-line bound $G(t) \le tG + \rho F$, the chord of the certificate between $t = 0$ and $t = 1$.
+# This bound is valid for $t \le 1$, but it is of first order in the step, and its grids are so large that we build them only at coarser tolerances.
 
 # %%
-sizes = {data.name: study.grid_sizes(GridProblem(data), tols) for data in (leukemia, diabetes)}
+both = (leukemia, diabetes)
+sizes = {d.name: study.grid_sizes(GridProblem(d), tols) for d in both}
 
 # %% tags=["hide-input"]
 counts = [count for by_type in sizes.values() for count in by_type.values()]
@@ -341,26 +366,25 @@ glue_values(low=slopes.min(), high=slopes.max())
 # :name: fig-epsilon-growth
 # :alt: Log-log plots of grid size against tolerance for leukemia and diabetes. Four nearly parallel lines lie under the proven bound. Each adaptive line is far under its uniform counterpart on leukemia, and closer to it on diabetes.
 #
-# The slopes run from {glue:text}`low:.2f` to {glue:text}`high:.2f`.
-# Adapting gains most where the loss falls far along the path.
+# The slopes run from {glue:text}`low:.2f` to {glue:text}`high:.2f`, and the uniform unilateral grid lies almost on the proven bound.
+# Adaptive grids save most on leukemia, where the loss falls almost to zero along the path.
 # ```
 #
 # ## Any strongly convex loss
 #
 # The talk claims its quadratic bound for every strongly convex loss, and not only for least squares.
-# The reason is that a loss which curves at least so much has a conjugate which curves at most so much.
-# The loss's share of the gap is never negative, so where it is small, its slope must be small too, or it would soon cross zero.
-# A short step therefore adds only a term of second order, and the count of points follows as before.
+# A strongly convex loss is one that curves at least as much as some parabola.
 #
 # Let $f \ge 0$ be finite on $\mathbb{R}^n$ and $m$-strongly convex, which means that $f(z) - \frac m2 \lVert z \rVert_2^2$ is convex.
 # Least squares has $m = 1/n$.
 # There is no intercept here, so $P_\alpha(0) = f(0)$, which we take to be positive.
-# A *solve* is any pair $(w, u)$ with a gap of at most $\epsilon_c = \epsilon / 10$.
-# The adaptive grids need only a certificate that can be evaluated, so they are defined for any such loss, though the package implements no other.
+# By a *solve* we mean any pair $(w, u)$ with a gap of at most $\epsilon_c = \epsilon / 10$.
+# The adaptive grids need only a certificate that can be evaluated, so they are defined for any such loss, although least squares is the only one that the package implements.
 #
-# The theorem says that the same count holds for every such loss, with another constant.
-# A loss that curves at least as much as a parabola has a conjugate that curves at most as much as one.
-# So the certificate again grows at most as the square of the step.
+# The next theorem says that the size of the grid has the same order for every such loss, with another constant.
+# A loss that curves at least as much as a parabola has a conjugate that curves at most as much as one, and the loss's share of the gap, $L$, inherits this limit.
+# Since $L$ is never negative, its slope must be small wherever its value is small, or it would soon cross zero.
+# So the certificate again grows at most as the square of the step, and we can count the points as before.
 #
 # ```{prf:theorem} The step and the size for a strongly convex loss
 # :label: thm-strongly-convex-path
@@ -386,10 +410,13 @@ glue_values(low=slopes.min(), high=slopes.max())
 # ```{prf:proof}
 # Fix $z = Xw$.
 # We use one standard fact without proof: the conjugate of an $m$-strongly convex function has a $1/m$-Lipschitz gradient.
-# So has $L$, and for every $h$,
+# The gradient of $L$ is therefore $1/m$-Lipschitz too, and for every $h$,
 #
 # $$
-# 0 \le L(u + h) \le L(u) + h^\top \nabla L(u) + \lVert h \rVert_2^2 / 2m .
+# \begin{aligned}
+# 0 \le L(u + h) \le {}& L(u) + h^\top \nabla L(u) \\
+# &+ \lVert h \rVert_2^2 / 2m .
+# \end{aligned}
 # $$
 #
 # The step that carries the proof is to *use this inequality twice*.
@@ -418,7 +445,14 @@ glue_values(low=slopes.min(), high=slopes.max())
 # If $\nabla f$ is $M$-Lipschitz and $g = \nabla f(z)$, then $f(z + h) - f(z) \le g^\top h + M \lVert h \rVert_2^2 / 2$.
 # In the last display, the choice $h = -(u + g) / M$ then gives $\lVert u + g \rVert_2^2 \le 2M \epsilon_c$.
 # Since $f(z + h) \ge 0$, the choice $h = -g / M$ gives $\lVert g \rVert_2^2 \le 2M f(z)$.
-# By the triangle inequality, $V \le (M / m) (\sqrt{1.1} + \sqrt{0.1})^2 f(0) \le 2 (M / m) f(0)$.
+# By the triangle inequality,
+#
+# $$
+# \begin{aligned}
+# V &\le (M / m) (\sqrt{1.1} + \sqrt{0.1})^2 f(0) \\
+# &\le 2 (M / m) f(0) .
+# \end{aligned}
+# $$
 #
 # The first half of the proof of {prf:ref}`thm-epsilon-path` uses only convexity, so the grid is an $\epsilon$-path.
 # Every step but the last reaches the edge or passes it, and so lowers $\log \alpha$ by at least $\frac23 \sqrt{\epsilon / \bar V}$, even after the bisection.
@@ -431,9 +465,10 @@ glue_values(low=slopes.min(), high=slopes.max())
 # The {ref}`logistic loss <logistic_path>` is not strongly convex, and needs another argument.
 #
 # We check the step bound on the expectile loss, which is least squares with twice the weight on positive residuals, so that $M = 2m$.
-# We solve its Lasso on diabetes at three penalties, take each solution as it is and shrunken, and compute $P - D$ from the definitions for $t$ from 0.3 to 2.
-# One control confuses the two constants, and puts $M$ for $m$ in $V$.
-# The other squares the bound term by term, and so drops the cross term.
+# We solve the $\ell_1$-penalised problem on diabetes at three penalties.
+# For each solution, and for shrunken versions of it, we compute the gap $P - D$ from the definitions for $t$ from 0.3 to 2, and divide it by the theorem's bound.
+# One control confuses the two constants, and uses $M$ in place of $m$ in $V$.
+# The other squares the two terms of the bound separately, and so drops their cross term.
 # The size follows from the step by counting, and we do not measure it for this loss.
 
 # %%
@@ -455,13 +490,13 @@ claim.control(no_cross, "no cross term")
 # %% [markdown]
 # ## Against the default grid
 #
-# `grid_error` builds the same certificates for anyone's solutions, and finds where neighbouring ones cross.
-# We solve the default 100-point grid with scikit-learn, to the relative gap in the second column, and ask `safe_path` for the error that this proves.
-# scikit-learn's default tolerance is a gap of $2 \cdot 10^{-4}$ in these units.
-# To tell the grid's gain from the solver's, we also run this package's solver on the default grid.
+# `grid_error` builds the same certificates for the solutions of any solver, and finds where neighbouring certificates cross.
+# The highest crossing is the *proven error* of the grid.
+# We solve the default 100-point grid with scikit-learn, compute its proven error, and ask `safe_path` for a grid with the same error.
+# We do this for two accuracies of scikit-learn's solver, given as relative gaps; its default tolerance is a gap of $2 \cdot 10^{-4}$ in these units.
 
 # %%
-race = [study.against_default(data, gap) for data in (leukemia, diabetes) for gap in solver_gaps]
+race = [study.against_default(d, gap) for d in both for gap in solver_gaps]
 
 # %% tags=["hide-input"]
 glue_table("race", race)
@@ -471,10 +506,14 @@ glue_table("race", race)
 # :format: myst
 # ```
 #
-# The times are processor times of one run, so read them to a factor of two.
-# The default grid wastes points at small penalties, where the loss is small and the parabolas are wide.
+# The column "safe points" is the size of the safe grid, to be compared with 100.
+# The last three columns are the times of the default grid with scikit-learn, of the default grid with this package's solver, and of the safe grid.
+# Timing both solvers on the default grid lets us separate what the grid gains from what the solver gains.
+# All are processor times of one run, so trust them only to within a factor of two.
+#
+# On leukemia the default grid wastes points at small penalties, where the loss is small and the parabolas are wide.
 # On diabetes the loss stays large, so an even spacing is nearly right.
-# Its solves are so cheap that computing the steps can cost more time than the saved points.
+# The solves there are also so cheap that computing the steps can take more time than the smaller grid saves.
 #
 # ## What to take away
 #
@@ -491,8 +530,9 @@ glue_table("race", race)
 # ```{admonition} Solution
 # :class: dropdown
 #
-# Each grid is about ten times as large.
-# The control still fails: it makes the steps $\sqrt 2$ times as long, which doubles a second-order error whatever the tolerance.
+# In the table of the four grids, each has about ten times as many points as before.
+# The controls named "half the certificate" still fail.
+# Halving the certificate makes the steps $\sqrt 2$ times as long, which doubles a second-order error whatever the tolerance.
 # ```
 #
 # **2.** Let $w$ solve the Lasso exactly at $\alpha$.

@@ -74,7 +74,7 @@ def against_default(data: Dataset, gap: float) -> dict[str, str | float]:
     for alpha in alphas:
         solution = solver.solve(alpha, gap * solver.unit, solution)
     return {
-        "data": data.name,
+        "data": data.name.partition(" (")[0],
         "solver's gap": f"{gap:g}",
         "proven error": error,
         "safe points": size,

@@ -16,7 +16,8 @@ def plot_bounds(
     figure, panels = new_figure(PENALTY_RATIO, "duality gap / tolerance", *curves)
     for panel, (grid, gaps, bounds) in zip(panels, curves.values(), strict=True):
         x = alphas / grid[0]
-        panel.plot(x, bounds.T / tol, color=MUTED, linewidth=0.6)
+        parabolas = panel.plot(x, bounds.T / tol, color=MUTED, linewidth=0.6)
+        parabolas[0].set_label("each solve's certificate")
         panel.plot(x, bounds.min(axis=0) / tol, **METHODS["safe-grid"].line(label="best bound"))
         panel.plot(grid / grid[0], gaps / tol, "o", color=INK, markersize=4, label="solves")
         panel.axhline(1, color=INK, linestyle="--", linewidth=1, label="tolerance")
