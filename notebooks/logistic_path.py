@@ -4,8 +4,8 @@
 #
 # For least squares, a solution's certificate is a parabola.
 # The logistic loss is not strongly convex, and no parabola bounds its certificate everywhere.
-# {cite:t}`ndiaye2019` extend safe grids to such losses through generalised self-concordance; the talk only mentions that.
-# What is left of the {ref}`argument <epsilon_path>`, and what has to change?
+# {cite:t}`ndiaye2019` extend safe grids to such losses through *generalised self-concordance*, a condition that limits how fast a function's curvature can change; the talk only mentions this extension.
+# How much of the {ref}`argument for least squares <epsilon_path>` survives, and what has to change?
 
 # %% tags=["parameters"]
 leukemia_file = ""  # "openml" or an .npz file gives the full table
@@ -29,36 +29,35 @@ from stopwise.studies.checks import Claim
 from stopwise.studies.grids import GRID_TYPES, GridProblem, first_order_size, four_grids, growth
 from stopwise.studies.reference.objective import random_alphas
 
-leukemia = load_leukemia(leukemia_file).standardized()
-diabetes = load_diabetes().standardized()
-labels = (diabetes.y > diabetes.y.mean()).astype(float)
-diabetes = replace(diabetes, y=labels, name="diabetes, above or below the mean")
-glue_values(table=leukemia.name, tol=tol, probes=probes)
+glue_values(tol=tol, probes=probes)
 
 # %% [markdown]
 # ## Assumptions
 #
-# The labels are signs $\sigma_i = 2 y_i - 1$, both of which occur, and the rows have equal weights.
-# With $z = Xw + b$, the objective is $P_\alpha = f(z) + \alpha\,\Omega(w)$, where
+# We turn the labels $y_i \in \{0, 1\}$ into signs $\sigma_i = 2 y_i - 1$, and assume that both classes occur and that the rows have equal weights.
+# With an intercept $b$ and the scores $z = Xw + b$, the objective is $P_\alpha = f(z) + \alpha\,\Omega(w)$, where
 #
 # $$
 # f(z) = \frac1n \sum_i \log(1 + e^{-\sigma_i z_i}).
 # $$
 #
-# The model gives the wrong class the probability $q_i = 1 / (1 + e^{\sigma_i z_i})$.
-# Write a dual point as $u_i = \sigma_i v_i / n$.
+# For row $i$, the model gives the wrong class the probability $q_i = 1 / (1 + e^{\sigma_i z_i})$.
+# Write a dual point as $u_i = \sigma_i v_i / n$, and call the $v_i$ its *dual values*.
 # Maximising over each $z_i$ gives the conjugate
 #
 # $$
-# f^*(-u) = \frac1n \sum_i v_i \log v_i + (1 - v_i) \log(1 - v_i)
+# \begin{aligned}
+# f^*(-u) = \frac1n \sum_i \bigl[ & v_i \log v_i \\
+# &+ (1 - v_i) \log(1 - v_i) \bigr]
+# \end{aligned}
 # $$
 #
 # for $v \in [0, 1]^n$, and $+\infty$ elsewhere.
 # The solver takes $v = s q$, with the same scale $s$ as for least squares, up to a small correction for the intercept.
 #
-# An unpenalised intercept adds the constraint $\sum_i u_i = 0$, under which $u^\top z = u^\top Xw$ for every $b$.
+# An unpenalised intercept adds the constraint $\sum_i u_i = 0$ on the dual point, under which $u^\top z = u^\top Xw$ for every $b$.
 # The best intercept for $w$ has $\sum_i \sigma_i q_i = 0$, so the solver optimises $b$ before it forms $u$.
-# It applies its last Newton step to $q$ in linearised form, which meets the constraint exactly.
+# That optimisation is not exact, so the solver corrects $q$ by the linear approximation of its last Newton step in $b$, and the corrected values meet the constraint exactly.
 # The results below therefore allow any feasible $v$, and not only a multiple of $q$.
 # Scaling $u$ keeps the constraint, and {prf:ref}`lem-warm-start` holds with $z$ in place of $Xw$.
 #
@@ -70,7 +69,7 @@ glue_values(table=leukemia.name, tol=tol, probes=probes)
 # a_i \log \frac{a_i}{c_i} + (1 - a_i) \log \frac{1 - a_i}{1 - c_i}.
 # $$
 #
-# This divergence measures how far two sets of probabilities are apart.
+# This is the Kullback-Leibler divergence, which measures how far two sets of probabilities are apart.
 # The loss's share of the gap is zero when the dual values equal the model's probabilities, and the theorem says that in general it is their divergence.
 # So the certificate is again a line plus a curved term, with the divergence in the place of the square.
 #
@@ -114,15 +113,21 @@ glue_values(table=leukemia.name, tol=tol, probes=probes)
 # Here the partial derivatives of $\varphi$ in $v$ are $\frac1n \log(v_i / (1 - v_i))$, which gives the stated $\Delta$ and $B = \mathrm{KL}(tv, v)$.
 # ```
 #
-# One evaluation costs $O(n)$ and never touches $X$, so there is no need to bound it.
-# We compare the second line with primal less dual objective, and with the package's certificate, at an $\ell_1$ solution shrunk by a fifth.
+# Evaluating this certificate takes time proportional to $n$ and never touches $X$, so we can use it as it is, with no need for a simpler upper bound.
+#
+# To check the theorem, we take an $\ell_1$ solution on leukemia and shrink it by a fifth, so that every term matters.
+# We compare the theorem's second formula with the gap $P - D$ computed from the definitions, and with the package's certificate.
 # They must agree to $10^{-8}$ of the empty model's objective.
 # One control swaps the arguments of the divergence, which changes nothing to second order.
 # The other drops $\Delta$, which is zero at an exact solution.
+#
+# The folded cell at the top of the page imports the functions that we call, with this chapter's experiments under the name `study`, and the box at the end lists the parameters.
 
 # %%
+leukemia = load_leukemia(leukemia_file).standardized()
 lasso = GridProblem(leukemia, "logistic")
-error, swapped, no_delta = study.identity_errors(lasso, share=0.2, shrink=0.2)
+errors = study.identity_errors(lasso, share=0.2, shrink=0.2)
+error, swapped, no_delta = errors
 
 # %% tags=["hide-input"]
 claim = Claim(
@@ -144,11 +149,15 @@ claim.control(no_delta, "no first-order term")
 # G(t) \approx \frac{\rho^2}{2n} \sum_i \frac{q_i}{1 - q_i}.
 # $$
 #
-# The mean odds of the wrong class take the place of the loss.
-# At the empty model they are 1, with or without an intercept, so $G(t) \approx \rho^2 / 2$.
-# But one badly misclassified row makes them large at little cost in loss, so {prf:ref}`lem-uniform-step` does not carry over.
-# A uniform grid uses that lemma's ratio, with $1/2$ for $P_\alpha(0)$, only as a *first try*.
-# It checks the certificates of each pair of neighbours, and starts again with twice as many steps if a pair fails.
+# The ratio $q_i / (1 - q_i)$ is the *odds* of the wrong class in row $i$.
+# So the mean odds play the part that the loss $F$ played for least squares.
+# At the empty model the mean odds are 1, with or without an intercept, so $G(t) \approx \rho^2 / 2$.
+# But one badly misclassified row can make the mean odds large while it adds little to the loss.
+# We therefore cannot bound them usefully before the solve, and {prf:ref}`lem-uniform-step` does not carry over.
+#
+# The adaptive grids work as before, because they only evaluate certificates.
+# A uniform grid uses the ratio of {prf:ref}`lem-uniform-step`, with $1/2$ in place of $P_\alpha(0)$, only as a *first try*.
+# It then checks that each pair of neighbours covers the penalties between them, and starts again with twice as many steps if a pair does not.
 #
 # The guarantee does not depend on how a step was guessed.
 # A grid is returned only if its certificates cover the whole range, and each certificate is a true bound.
@@ -164,11 +173,17 @@ claim.control(no_delta, "no first-order term")
 # They are convex, so the first half of the proof of {prf:ref}`thm-epsilon-path` applies.
 # ```
 #
-# The better neighbour's excess must be at most `tol` = {glue:text}`tol:g` on all four grids.
-# As for least squares, an independent Newton method solves the penalties where the excess can be largest, and {glue:text}`probes` random ones.
-# We try leukemia, whose classes can be separated, and diabetes cut at its mean response, whose classes overlap.
-# The control halves the certificate, on leukemia.
-# On diabetes the true excess is so far under the certificate that no error of that size would show.
+# We check on all four grids that the better neighbour's excess objective, as a share of $P_\alpha(0)$, is at most `tol` = {glue:text}`tol:g`.
+# As for least squares, an independent Newton method finds the minimum at the penalties where the excess can be largest, and at {glue:text}`probes` random ones.
+# We use leukemia, whose classes can be separated, and diabetes with the label "response above its mean", whose classes overlap.
+# The control halves the certificate.
+# We run it only on leukemia, because on diabetes the true excess is so far under the certificate that a factor of two would not show.
+
+# %%
+diabetes = load_diabetes().standardized()
+labels = (diabetes.y > diabetes.y.mean()).astype(float)
+name = "diabetes, above or below the mean"
+diabetes = replace(diabetes, y=labels, name=name)
 
 # %% tags=["hide-input"]
 claim = Claim(
@@ -188,6 +203,9 @@ claim.control(problem.worst_excess(problem.path(2 * tol)) / tol, "half the certi
 glue_table("four", rows)
 
 # %% [markdown]
+# For each data set and grid, the table gives the number of points, the largest excess that the certificates allow ("proven"), and the largest that we found ("measured").
+# As for least squares, the adaptive bilateral grid is the smallest, and its proven error comes closest to the tolerance.
+#
 # ```{glue:md} four
 # :format: myst
 # ```
@@ -202,10 +220,12 @@ glue_table("four", rows)
 #
 # is the mean odds of the wrong class, suggests steps of length $\sqrt{2 \epsilon / O}$.
 # The next lemma makes that rigorous for a step of any length and a solve of any accuracy.
-# The danger is that the conjugate curves without limit at both ends of $[0, 1]$.
-# But a step down moves each $v_i$ away from 1, and can only raise a row's divergence once $v_i$ is under $q_i$.
-# There the odds bound the curvature that comes from the end at 1.
-# The end at 0 is harmless, because a small $v_i$ moves by very little.
+# It concerns a *step down*, which is a step to a smaller penalty ($t < 1$); a step to a larger penalty is a *step back*.
+#
+# The difficulty is that the curvature of the conjugate, $1 / (v_i (1 - v_i))$, is unbounded near both 0 and 1.
+# But a step down moves each $v_i$ away from 1, and a row's divergence starts to rise only once $v_i$ is below $q_i$.
+# In that region the factor $1 / (1 - v_i)$ is at most $1 / (1 - q_i)$, which is how the odds enter the bound.
+# The factor $1 / v_i$ is harmless, because the step moves $v_i$ by $\rho v_i$, so a small $v_i$ moves by very little.
 #
 # ```{prf:lemma} A logistic step down
 # :label: lem-logistic-step
@@ -225,17 +245,21 @@ glue_table("four", rows)
 # For $0 < a \le x \le q$ we have $k''(x) \le 1 / (a (1 - q))$ and $k'(x) \le 0$, so
 #
 # $$
-# k'(a)^2 = \int_a^q -2 k'(x)\, k''(x)\, \mathrm{d}x \le \frac{2 k(a)}{a (1 - q)} .
+# \begin{aligned}
+# k'(a)^2 &= \int_a^q -2 k'(x)\, k''(x)\, \mathrm{d}x \\
+# &\le \frac{2 k(a)}{a (1 - q)} .
+# \end{aligned}
 # $$
 #
 # The step that carries the proof is to read this as *a bound on the slope of $\sqrt k$*: under $q$, that slope $k' / (2 \sqrt k)$ is at most $1 / \sqrt{2 a (1 - q)}$ in size.
 # Above $q$, lowering $a$ only lowers $k$.
-# So on the way from $v$ down to $tv$, the root can rise only between $tc$ and $c = \min(v, q)$, and
+# So on the way from $v$ down to $tv$, $\sqrt k$ can rise only between $tc$ and $c = \min(v, q)$, and
 #
 # $$
 # \begin{aligned}
-# \sqrt{k(tv)} - \sqrt{k(v)} &\le \int_{tc}^{c} \frac{\mathrm{d}a}{\sqrt{2 a (1 - q)}} \\
-# &\le \sqrt{\frac{2q}{1 - q}}\, \bigl(1 - \sqrt t\bigr).
+# &\sqrt{k(tv)} - \sqrt{k(v)} \\
+# &\quad \le \int_{tc}^{c} \frac{\mathrm{d}a}{\sqrt{2 a (1 - q)}} \\
+# &\quad \le \sqrt{\frac{2q}{1 - q}}\, \bigl(1 - \sqrt t\bigr).
 # \end{aligned}
 # $$
 #
@@ -244,12 +268,13 @@ glue_table("four", rows)
 # ```
 #
 # We check the lemma on both data sets, for exact and shrunken $\ell_1$ solutions at three penalties, and $t$ from 0.1 to 0.9.
-# One control carries over the loss from least squares, in place of the mean odds.
-# The other squares the bound term by term, and so drops the cross term.
+# One control uses the loss in place of the mean odds, as the formula for least squares would suggest.
+# The other squares the two terms of the bound separately, and so drops their cross term.
 
 # %%
 problems = [GridProblem(data, "logistic") for data in (leukemia, diabetes)]
-lemma, with_loss, no_cross = np.max([study.step_ratios(problem) for problem in problems], axis=0)
+worst = [study.step_ratios(problem) for problem in problems]
+lemma, with_loss, no_cross = np.max(worst, axis=0)
 
 # %% tags=["hide-input"]
 claim = Claim(
@@ -263,8 +288,10 @@ claim.control(with_loss, "the loss for the mean odds")
 claim.control(no_cross, "no cross term")
 
 # %% [markdown]
-# Every step down is thus at least a fixed multiple of $\sqrt{\epsilon / O}$, and counting the steps gives the order $\epsilon^{-1/2}$ that the abstract of {cite:t}`ndiaye2019` states for their grids.
-# The count needs only steps down: an adaptive bilateral step reaches the edge or passes it, and a pair of points that passes the unilateral check passes the bilateral one.
+# By the lemma, a solution covers a step down of at least a fixed multiple of $\sqrt{\epsilon / O}$.
+# Counting such steps gives a grid size of the order $\epsilon^{-1/2}$, which the abstract of {cite:t}`ndiaye2019` states for their grids.
+# The count needs no bound on steps back, even for bilateral grids.
+# An adaptive bilateral step is at least as long as a unilateral one, and a pair of points that passes the unilateral check also passes the bilateral one.
 #
 # ```{prf:theorem} The size of a logistic grid
 # :label: thm-logistic-size
@@ -276,9 +303,9 @@ claim.control(no_cross, "no cross term")
 # N = 1.04 \sqrt{\frac{\bar O}{\epsilon}}\, \log \frac{\alpha_{\max}}{\alpha_{\min}} .
 # $$
 #
-# A uniform grid has at most $2 + 2N$ points, if $\bar O$ also covers its abandoned tries.
+# A uniform grid has at most $2 + 2N$ points, if $\bar O$ also bounds the mean odds in the tries that it abandoned.
 # For all data, with or without an intercept, $\bar O = 2^{1.1 n} / n$ will do.
-# That depends on neither $\epsilon$ nor the range, so the size is of the order $\epsilon^{-1/2} \log(\alpha_{\max} / \alpha_{\min})$.
+# This value depends on neither $\epsilon$ nor the range, so the size is of the order $\epsilon^{-1/2} \log(\alpha_{\max} / \alpha_{\min})$.
 # ```
 #
 # ```{prf:proof}
@@ -304,18 +331,18 @@ claim.control(no_cross, "no cross term")
 # $$
 # ```
 #
-# The worst case $2^{1.1 n} / n$ settles the exponent, but is useless as a number.
-# The bound to use is the one with the odds of the computed solutions.
+# The worst-case value $\bar O = 2^{1.1 n} / n$ proves that the exponent is $1/2$, but it is far too large to give a useful number.
+# In practice, take for $\bar O$ the largest mean odds of the computed solutions.
 #
-# We hold all four grids to that bound on both data sets, with the largest mean odds among each grid's own points.
+# We check all four grids against the bound on both data sets, with $\bar O$ taken from each grid's own points.
 # One control halves the constant.
-# The other leaves out the odds, in the hope of a bound that is free of the data, as it is for least squares.
-# To test that hope we add a third data set, with an adaptive unilateral grid at coarser tolerances.
-# It has one column, with the classes at 1 and $-1$, but one row of each class lies ten times as far out on the wrong side.
+# The other leaves out the odds, to see whether the bound could be independent of the data, as it is for least squares.
+# To test that, we add a third data set, on which we build an adaptive unilateral grid at coarser tolerances.
+# Its single column is 1 in one class and $-1$ in the other, except for two outliers: one row of each class lies ten times as far out, on the wrong side.
 #
-# We also ask that the slope of log size on $\log(1 / \mathtt{tol})$ lie within 0.1 of $1/2$ on the two real data sets.
-# This concerns the adaptive grids alone, as a uniform grid's size doubles whenever a try fails.
-# The control takes first-order steps on diabetes, from the chord $G(t) \le tG + \rho f(z)$.
+# On the two real data sets, we also check that the slope of size against $1 / \mathtt{tol}$ on a log-log plot lies within 0.1 of $1/2$.
+# We measure the slope for the adaptive grids only, because a uniform grid's size doubles whenever a try fails.
+# The control takes first-order steps on diabetes, which come from the straight-line bound $G(t) \le tG + \rho f(z)$.
 
 # %%
 sizes = {
@@ -369,24 +396,25 @@ glue_table("sizes", table)
 glue_values(hard_slope=growth(coarse_tols, hard.points))
 
 # %% [markdown]
-# The table shows the adaptive grids at their smallest tolerance.
+# Each row of the table is an adaptive grid at its smallest tolerance.
+# It gives the number of points, the theorem's bound on that number, the largest mean odds $\bar O$ that the bound uses, and the log-log slope over all the tolerances.
 #
 # ```{glue:md} sizes
 # :format: myst
 # ```
 #
 # On the real data the mean odds are largest at the empty model, and the grid is about as small as one for least squares.
-# With the outliers the method loses: the slope is {glue:text}`hard_slope:.2f`, close to that of first-order steps.
-# A row's divergence is quadratic in the step only while $\rho$ times its odds is under 1, and nearly linear after that.
+# With the outliers the method does badly: the slope is {glue:text}`hard_slope:.2f`, close to the slope 1 of first-order steps.
+# The reason is that a row's divergence is quadratic in the step only while $\rho$ times that row's odds is under 1, and is nearly linear after that.
 # So the exponent $1/2$ sets in only at very small tolerances if some row is confidently misclassified.
 # The guarantee itself is not affected.
 #
 # ## The limit on the step back
 #
-# Towards smaller penalties, $tv$ stays in $[0, 1]^n$.
-# Towards larger ones it leaves at $t = 1 / \max_i v_i$, and the certificate is infinite from there on, whatever the tolerance.
+# On a step down, the scaled dual values $tv$ stay in $[0, 1]^n$, the domain of the conjugate.
+# On a step back they leave the domain at $t = 1 / \max_i v_i$, and the certificate is infinite beyond that, whatever the tolerance.
 # A single row that the model gets confidently wrong can therefore cut a bilateral step short.
-# The bisection treats an infinite certificate as any other that is too large.
+# The bisection needs no special case for this, because an infinite certificate is simply one that exceeds $\epsilon$.
 
 # %% tags=["hide-input"]
 limits = {}
@@ -399,22 +427,24 @@ glue_values(tightest=100 * (limits[diabetes.name][1].min() - 1))
 # %% [markdown]
 # ```{glue:figure} limits
 # :name: fig-logistic-limits
-# :alt: Two log-log panels. On leukemia the edge of the domain moves far away as the penalty falls. On diabetes it comes close, and passes under the distance to the previous grid point.
+# :alt: Two log-log panels. On leukemia the longest step back with a finite certificate grows as the penalty falls. On diabetes it shrinks, and passes under the step to the previous grid point.
 #
-# With the $\ell_1$ penalty, separable classes push the edge of the domain away, and overlapping ones pull it in.
-# On diabetes some certificates end {glue:text}`tightest:.1f`% above their own penalty.
+# For each solution of an $\ell_1$ path, the line is the longest step back at which its certificate is finite, and the dot is the step back to the previous grid point.
+# As the penalty falls, the limit recedes when the classes are separable (left), and comes close when they overlap (right).
+# On diabetes, some certificates become infinite only {glue:text}`tightest:.1f`% above their own penalty.
 # ```
 #
 # ## Bounds from self-concordance
 #
 # The package evaluates the term $B = \mathrm{KL}(tv, v)$ exactly.
-# Arguments from self-concordance bound it instead, by its quadratic term times a factor that grows with a distance $d$.
+# Arguments from self-concordance replace it by an upper bound: its quadratic approximation, times a factor that grows with a measure $d$ of the step's length, called the *distance*.
 # With the odds $o_i = v_i / (1 - v_i)$, the bound has the form
 #
 # $$
 # \begin{aligned}
 # \tilde B(d) &= \omega(d)\, \frac{\rho^2}{n} \sum_i o_i, \\
-# \omega(d) &= \frac{(1 - d) \log(1 - d) + d}{d^2} = \int_0^1 \frac{1 - x}{1 - dx}\,\mathrm{d}x .
+# \omega(d) &= \frac{(1 - d) \log(1 - d) + d}{d^2} \\
+# &= \int_0^1 \frac{1 - x}{1 - d\,x}\,\mathrm{d}x .
 # \end{aligned}
 # $$
 #
@@ -427,8 +457,9 @@ glue_values(tightest=100 * (limits[diabetes.name][1].min() - 1))
 #
 # Which distances give a true bound?
 # The distance has to say how much the curvature can grow during the step, in the row where it grows most.
-# On a step down, every $v_i$ goes the share $\rho$ of its way to 0.
-# On a step back, it goes the share $\lvert\rho\rvert\, o_i$ of its way to 1, so the row with the largest odds decides, and an average over the rows can miss it.
+# On a step down, every $v_i$ moves the same fraction $\rho$ of the way to 0.
+# On a step back, $v_i$ moves the fraction $\lvert\rho\rvert\, o_i$ of the way to 1.
+# So on a step back the row with the largest odds decides, and a distance that averages over the rows can be too small.
 #
 # ```{prf:proposition} The largest odds give a bound
 # :label: prop-largest-odds
@@ -439,22 +470,26 @@ glue_values(tightest=100 * (limits[diabetes.name][1].min() - 1))
 # ```
 #
 # ```{prf:proof}
-# The divergence of row $i$ vanishes with its slope at $v_i$, and has the second derivative $1 / (a (1 - a))$ at $a = (1 - x\rho)\, v_i$.
+# As a function of its first argument $a$, the divergence of row $i$ has value and slope zero at $v_i$, and has the second derivative $1 / (a (1 - a))$, which we evaluate at $a = (1 - x\rho)\, v_i$.
 # Taylor's formula with the integral remainder gives
 #
 # $$
-# \mathrm{KL}(tv, v) = \frac{\rho^2}{n} \sum_i o_i \int_0^1 \frac{(1 - x)\, \mathrm{d}x}{(1 - x\rho)(1 + x \rho\, o_i)} .
+# \begin{gathered}
+# \mathrm{KL}(tv, v) = \frac{\rho^2}{n} \sum_i o_i I_i, \\
+# I_i = \int_0^1 \frac{(1 - x)\, \mathrm{d}x}{(1 - x\rho)(1 + x \rho\, o_i)} .
+# \end{gathered}
 # $$
 #
 # The step that carries it is that *only one factor of the denominator is under 1*.
-# It is the first on a step down and the second on a step back, and in both cases it is at least $1 - dx$.
+# It is the first on a step down and the second on a step back, and in both cases it is at least $1 - d\,x$, so $I_i \le \omega(d)$.
 # On a step back, $(t - 1)\, o_i \le 1$ says the same as $t v_i \le 1$.
 # ```
 #
 # On a step down $d_{\mathrm{s}} \ge \rho$, because $\sum_i o_i \ge \lVert v \rVert_2$, so the signed distance gives a true bound there too, as long as $d_{\mathrm{s}} \le 1$.
 # The authors' code builds its logistic grids from steps down alone, and what follows does not affect them.
 # Its function `error_grid`, which audits a given grid, also evaluates the bound on steps back.
-# There the sign treats the step as a move to where the conjugate is flatter, and removing the sign is not enough.
+# On those steps $d_{\mathrm{s}}$ is negative, so the formula behaves as if the conjugate became flatter along the step, when it can become more curved.
+# The next proposition shows that the formula can then fall below the exact term, and that taking the absolute value of $d_{\mathrm{s}}$ does not repair it.
 #
 # ```{prf:proposition} The signed distance undershoots, and so does its absolute value
 # :label: prop-signed-distance
@@ -474,14 +509,15 @@ glue_values(tightest=100 * (limits[diabetes.name][1].min() - 1))
 # The first row adds at least $99\, \omega(0.99) / 1.01 > 94$ to the sum, so $\mathrm{KL}(tv, v) > 1.43 \rho^2$.
 # ```
 #
-# An upper bound must have a ratio of at least 1 to the exact term.
-# We check that for the largest odds, on steps back as far as $t = 1.01$ at the dual point of the second case.
-# The two other distances are the controls.
+# If a formula is a true upper bound, its ratio to the exact term $\mathrm{KL}(tv, v)$ is at least 1.
+# We check this for the distance that uses the largest odds, at the dual point of the proposition's second case, on steps back as far as $t = 1.01$.
+# The signed distance and its absolute value are the controls.
 
 # %%
 v, t = np.r_[0.99, np.full(99, 0.5)], np.linspace(1.001, 1.01, 50)
 bounds = study.self_concordant_bounds(v, t)
-ratios = {name: bound / study.bregman(v, t) for name, bound in bounds.items()}
+exact = study.bregman(v, t)
+ratios = {name: bound / exact for name, bound in bounds.items()}
 
 # %% tags=["hide-input"]
 claim = Claim(
@@ -505,15 +541,15 @@ glue_values(
 # :name: fig-logistic-shortcut
 # :alt: Three curves of bound over exact term against the factor on the penalty, all starting near 1. The curve for the largest odds rises above 1. Those for the signed distance and its absolute value fall below 1.
 #
-# Only the largest odds keep the bound above the exact term.
-# At the right end, the signed distance falls short by {glue:text}`signed_short:.0f`%, and its absolute value by {glue:text}`absolute_short:.0f`%.
+# Only the distance with the largest odds keeps the bound above the exact term.
+# At the right end, the formula falls short by {glue:text}`signed_short:.0f`% with the signed distance, and by {glue:text}`absolute_short:.0f`% with its absolute value.
 # A bilateral step that trusted either could certify too long an interval.
 # ```
 #
 # ## What to take away
 #
-# - The guarantee needs a convex certificate that can be evaluated, and not a parabola.
-# - The exact certificate costs $O(n)$, and is infinite once a scaled probability passes 1.
+# - The guarantee needs only a convex certificate that we can evaluate. The certificate does not have to be a parabola.
+# - The exact certificate takes time proportional to $n$, and is infinite once a scaled dual value $t v_i$ passes 1.
 # - The grid's size is of the order $\epsilon^{-1/2}$, with a constant that grows with the mean odds of the wrong class. Outliers can make it very large.
 # - For this loss, even the uniform grid is verified after solving.
 #
@@ -525,8 +561,10 @@ glue_values(
 # ```{admonition} Solution
 # :class: dropdown
 #
-# No: all four grids keep the promise, and half the certificate still breaks it.
+# No.
+# With the Elastic Net's penalty, the column "measured / tol" stays under 1 for all four grids, and the control "half the certificate" still fails.
 # The penalty enters the certificate only through the number $H$.
+# The parameter changes only the section "The grids"; the other experiments always use the $\ell_1$ penalty.
 # ```
 #
 # **2.** Let $0 < v_i < 1$, with the odds $o_i = v_i / (1 - v_i)$.

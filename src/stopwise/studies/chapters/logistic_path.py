@@ -137,9 +137,9 @@ def step_limits(problem: GridProblem, path: SafePath) -> NDArray:
 
 def plot_step_limits(limits: Mapping[str, tuple[NDArray, NDArray]]) -> Figure:
     """Draw, for each grid, how far back its certificates are finite, and its own steps."""
-    figure, panels = new_figure(PENALTY_RATIO, "factor on the penalty, less 1", *limits)
+    figure, panels = new_figure(PENALTY_RATIO, "relative step back, $t - 1$", *limits)
     for panel, (grid, limit) in zip(panels, limits.values(), strict=True):
-        panel.loglog(grid / grid[0], limit - 1, color=INK, label="edge of the domain")
+        panel.loglog(grid / grid[0], limit - 1, color=INK, label="limit of a finite certificate")
         style = METHODS["safe-grid"].points(label="previous grid point", markersize=3)
         panel.loglog(grid[1:] / grid[0], grid[:-1] / grid[1:] - 1, **style)
     add_legend(figure)
@@ -152,6 +152,6 @@ def plot_bregman_bounds(t: NDArray, ratios: Mapping[str, NDArray], *, title: str
     styles = (("safe-grid", "-"), ("control", "--"), ("control", ":"))
     for (label, ratio), (method, dashes) in zip(ratios.items(), styles, strict=True):
         panel.plot(t, ratio, **METHODS[method].line(label=label, linestyle=dashes))
-    panel.axhline(1, color=INK, linewidth=1)
+    panel.axhline(1, color=INK, linewidth=1, label="exact term")
     add_legend(figure)
     return figure
