@@ -2,13 +2,14 @@
 # (validation_control)=
 # # From training precision to validation precision
 #
-# We tune a penalty for its error on held-out data, and a {ref}`safe grid <epsilon_path>` promises something else: a nearly minimal training objective.
+# We tune a penalty for its error on held-out data, but a {ref}`safe grid <epsilon_path>` promises something else: a nearly minimal training objective.
 # Can we name a precision $\epsilon_v$ for the validation error, and derive the training precision from it?
-# {cite:t}`ndiaye2019` show that we can, with the safe balls of {cite:t}`shibagaki2015` and {cite:t}`ndiaye2017`.
+# {cite:t}`ndiaye2019` show that we can.
+# Their tool is a ball around an approximate solution that is sure to contain the exact one, as in {cite:t}`shibagaki2015` and {cite:t}`ndiaye2017`.
 
 # %% tags=["parameters"]
 leukemia_file = ""  # "openml" or an .npz file gives the full table
-shares = [10.0, 3.0, 1.0, 0.3, 0.03]  # eps_v over the empty model's validation error
+shares = [10.0, 3.0, 1.0, 0.3, 0.03]  # eps_v / empty model's error
 label_share = 0.1  # eps_v for the 0-1 loss
 ratio = 1e-2  # the low end of the range, over alpha_max
 probes = 200
@@ -20,6 +21,7 @@ import numpy as np
 from stopwise.datasets import load_diabetes, load_leukemia
 from stopwise.plotting import glue_figure, glue_table, glue_values
 from stopwise.studies.chapters.validation_control import (
+    DEVIATION,
     RANGE,
     ValidationSplit,
     aligned_regression,
@@ -34,15 +36,15 @@ from stopwise.studies.chapters.validation_control import (
 from stopwise.studies.checks import Claim
 from stopwise.studies.reference.objective import random_alphas
 
-leukemia, diabetes = load_leukemia(leukemia_file), load_diabetes()
 glue_values(probes=probes, ratio=ratio, label_share=label_share)
 
 # %% [markdown]
 # ## Assumptions
 #
-# The penalty is the Elastic Net's, with $\ell < 1$.
-# Then $P_\alpha$ is strongly convex with the modulus $\mu = \alpha (1 - \ell)$, and has one minimiser $\hat w^{(\alpha)}$.
-# This is essential: with two equal columns, a Lasso gap of zero says nothing of how they share their weight.
+# The penalty is the Elastic Net's, with a share $\ell < 1$ on the $\ell_1$ norm, so that it has a ridge term.
+# Then $P_\alpha$ is strongly convex with the modulus $\mu = \alpha (1 - \ell)$, which means that it stays convex when we subtract $\frac\mu2 \lVert w \rVert_2^2$.
+# In particular it has a single minimiser $\hat w^{(\alpha)}$.
+# The ridge term is essential: if two columns are equal, even a Lasso gap of zero says nothing about how the weight is split between them.
 # `validation_path` refuses $\ell = 1$.
 #
 # The validation error is the unsquared norm
@@ -51,8 +53,9 @@ glue_values(probes=probes, ratio=ratio, label_share=label_share)
 # E(w) = \lVert y_{\mathrm{val}} - X_{\mathrm{val}}\, w \rVert_2 .
 # $$
 #
-# With an intercept, the best one for $w$ is $\bar y - \bar x^\top w$.
-# So the validation rows are centred by the *training* means, also inside the operator norm $\lVert X_{\mathrm{val}} \rVert$.
+# We write $\lVert X_{\mathrm{val}} \rVert$ for the operator norm of the validation rows, which is their largest singular value.
+# If the model has an intercept, the best intercept for $w$ is $\bar y - \bar x^\top w$, where the bars are means over the training rows.
+# So the validation rows are centred by the *training* means, both in $E$ and in the operator norm.
 #
 # ## The ball
 #
@@ -69,7 +72,7 @@ glue_values(probes=probes, ratio=ratio, label_share=label_share)
 # The function $P_\alpha - \frac\mu2 \lVert \cdot - \hat w^{(\alpha)} \rVert_2^2$ is convex.
 # The subtracted term has no slope at $\hat w^{(\alpha)}$, so zero is still a subgradient there, and $\hat w^{(\alpha)}$ minimises it too.
 # Hence $\frac\mu2 \lVert w - \hat w^{(\alpha)} \rVert_2^2 \le P_\alpha(w) - P_\alpha(\hat w^{(\alpha)})$.
-# An intercept is minimised out first, which keeps the loss convex in $w$.
+# If there is an intercept, we first minimise the loss over it, and the result is still convex in $w$.
 # ```
 #
 # ## The theorem
@@ -77,12 +80,13 @@ glue_values(probes=probes, ratio=ratio, label_share=label_share)
 # The theorem says that a fine enough grid tells us the validation error at every penalty, to a precision that we choose.
 # A small gap keeps the coefficients close to the exact ones, and close coefficients make close predictions.
 # We read this chain backwards: the precision fixes a radius, and the radius fixes the gap that the grid may allow.
+# We call this allowed gap the *allowance*.
 #
 # ```{prf:theorem} Validation control
 # :label: thm-validation-control
 #
 # Let $R = \epsilon_v / \lVert X_{\mathrm{val}} \rVert$.
-# Lay an adaptive safe grid that allows, at the penalty $\alpha$, the gap
+# Build an adaptive safe grid that allows, at the penalty $\alpha$, the gap
 #
 # $$
 # \epsilon(\alpha) = \frac{\mu R^2}{2} = \frac{\alpha (1 - \ell)}{2} R^2 .
@@ -98,40 +102,42 @@ glue_values(probes=probes, ratio=ratio, label_share=label_share)
 # ```{prf:proof}
 # As in {prf:ref}`thm-epsilon-path`, each certificate has been checked at its own penalty and at the edge that it shares with its neighbour.
 # The step that carries the proof is that *the allowed gap is linear in $\alpha$*.
-# A convex certificate less a linear function is convex, so it is not positive between two penalties at which it is not.
+# The certificate minus the allowance is therefore convex, and if it is at most zero at two penalties, it is at most zero between them.
 # At every $\alpha$, then, a neighbour has a gap of at most $\epsilon(\alpha)$, and {prf:ref}`lem-gap-ball` puts it within $R$ of $\hat w^{(\alpha)}$.
 # By the triangle inequality,
 #
 # $$
 # \begin{aligned}
-# \lvert E(w_k) - E(\hat w^{(\alpha)}) \rvert &\le \lVert X_{\mathrm{val}} (w_k - \hat w^{(\alpha)}) \rVert_2 \\
-# &\le \lVert X_{\mathrm{val}} \rVert\, R .
+# &\lvert E(w_k) - E(\hat w^{(\alpha)}) \rvert \\
+# &\quad \le \lVert X_{\mathrm{val}} (w_k - \hat w^{(\alpha)}) \rVert_2 \\
+# &\quad \le \lVert X_{\mathrm{val}} \rVert\, R .
 # \end{aligned}
 # $$
 # ```
 #
-# The talk's rule has one $\mu$.
-# Ours shrinks with $\alpha$, and the linear allowance uses the right value at every penalty, where a constant would have to take the smallest.
+# The talk states its rule for a single modulus $\mu$.
+# Our $\mu$ shrinks with $\alpha$, and an allowance that is linear in $\alpha$ uses the right value at every penalty.
+# A constant allowance would have to use the smallest $\mu$ of the whole range.
 #
 # Now select the grid solution with the least validation error.
 # Apply the theorem at the best penalty of the whole range: the selected model's error is at most $\min_\alpha E(\hat w^{(\alpha)}) + \epsilon_v$.
-# The exact solution at the selected penalty is within a further $\epsilon_v$.
+# If we then solve exactly at the selected penalty, the error can rise by at most a further $\epsilon_v$.
 # Nothing says that the selected *penalty* is near the best one.
 #
 # ## Are the constants right?
 #
-# On ordinary data the theorem has so much room that a wrong constant would go unnoticed.
-# So we first build a problem that leaves none, the *aligned design*.
+# On ordinary data the true error is so far below the theorem's bound that a wrong constant would go unnoticed.
+# So we first build a problem on which the bound is nearly attained, and call it the *aligned design*.
 # It has four orthogonal columns with equal coefficients, no noise, and $\ell = 1/2$.
-# The solution then moves along one direction, and every validation row points that way.
-# At the top of the range, the ridge term has thirty times the curvature of the loss.
+# As the penalty changes, the solution moves along a single direction, and we make every validation row point in that direction.
+# At the largest penalty, the ridge term has thirty times the curvature of the loss.
 #
 # The proof uses nothing about a solution but its gap.
 # At {glue:text}`probes` random penalties, an independent Newton method finds the exact solution, and we move away from it until the gap is $\epsilon(\alpha)$.
 # A solver would be entitled to stop there.
-# The result must be within $R$ in distance, and within $\epsilon_v$ in validation error.
-# One control forgets the half, and allows the gap $\mu R^2$.
-# The other takes the largest norm of a column for the operator norm.
+# The resulting point must be within $R$ of the exact solution, and its validation error must be within $\epsilon_v$ of the exact one.
+# One control forgets the factor $1/2$, and allows the gap $\mu R^2$.
+# The other uses the largest norm of a column of $X_{\mathrm{val}}$ in place of the operator norm.
 
 # %% tags=["hide-input"]
 ball = Claim(
@@ -164,11 +170,11 @@ claim.control(deviations[2].max(), "the largest column norm")
 glue_values(attained=100 * deviations[0].max())
 
 # %% [markdown]
-# These solutions use {glue:text}`attained:.0f`% of $\epsilon_v$, so the constant cannot be much improved for a solver that stops as early as it may.
+# The validation error of these points is off by up to {glue:text}`attained:.0f`% of $\epsilon_v$, so the constant cannot be much improved for a solver that stops as early as it may.
 # A grid of *exact* solutions never comes that close.
 #
-# The gap pays for the error of the dual point as well as for that of the coefficients.
-# An exact solution that is reused at another penalty is wrong on both counts, so its coefficients cannot use up the whole gap.
+# The reason is that the gap adds up two errors, that of the coefficients and that of the dual point.
+# When an exact solution is reused at another penalty, both errors are present, so the coefficients account for only part of the gap.
 #
 # ```{prf:proposition} Exact solutions use half the radius
 # :label: prop-half-radius
@@ -182,15 +188,19 @@ glue_values(attained=100 * deviations[0].max())
 # So the penalty adds nothing to the gap, and $G = \lVert v \rVert_2^2 / (2n)$ with $v = r - n\alpha\theta$.
 # Put $d = \hat w^{(\alpha)} - w_k$.
 # The function $\alpha\Omega$ has the subgradient $X^\top (r - v) / n$ at $w_k$, and $X^\top (r - Xd) / n$ at $\hat w^{(\alpha)}$.
-# The step that carries the proof is that it is $\mu$-strongly convex, so the difference of the two has a product with $d$ of at least $\mu \lVert d \rVert_2^2$:
+# The step that carries the proof is that $\alpha\Omega$ is $\mu$-strongly convex, so the difference of these two subgradients has an inner product with $d$ of at least $\mu \lVert d \rVert_2^2$:
 #
 # $$
-# \mu \lVert d \rVert_2^2 \le \frac{(v - Xd)^\top Xd}{n} \le \frac{\lVert v \rVert_2^2}{4n} = \frac G2 .
+# \begin{aligned}
+# \mu \lVert d \rVert_2^2 &\le \frac{(v - Xd)^\top Xd}{n} \\
+# &\le \frac{\lVert v \rVert_2^2}{4n} = \frac G2 .
+# \end{aligned}
 # $$
 # ```
 #
 # There is equality when $Xd = v / 2$, that is, when the loss and the ridge term have the same curvature along the move, and no coefficient enters, leaves or changes sign.
-# The aligned design passes through such a penalty, and its columns are orthogonal, so the package solves it exactly.
+# The range of the aligned design contains such a penalty.
+# Its columns are orthogonal, so the package's solver returns exact solutions on it.
 # The grid of `validation_path` must therefore keep the validation error within $\epsilon_v / 2$.
 # The control is the grid that allows twice the gap.
 
@@ -217,23 +227,27 @@ glue_figure("attained_bounds", plot_attained(shown))
 # :name: fig-validation-attained
 # :alt: Two panels of the change in validation error against the penalty. On the left it rises towards the bound of 1 at large penalties. On the right it peaks just under the bound of one half at a small penalty. In both, the control crosses the bound.
 #
-# On the aligned design both bounds are nearly attained, and twice the gap breaks both.
-# The first is tight where the ridge term carries the curvature, and the second where the loss has as much.
+# On the aligned design both bounds are nearly attained, and allowing twice the gap breaks both.
+# The bound $\epsilon_v$ (left) is tight at large penalties, where nearly all the curvature comes from the ridge term.
+# The bound $\epsilon_v / 2$ for exact solutions (right) is tight where the loss and the ridge term have the same curvature.
 # ```
 #
 # ## On ordinary data
 #
-# Beside the two real tables we simulate a noisy regression with five active columns, on which small penalties overfit.
-# We hold out a fifth of the rows, standardise $X$ and $y$ by the others, and take $\ell = 1/2$ and $\alpha_{\min} / \alpha_{\max}$ = {glue:text}`ratio:g`.
-# The *precision* below is $\epsilon_v$ as a share of the empty model's validation error.
+# We now use the leukemia and diabetes data, and a simulated noisy regression with five active columns, on which small penalties overfit.
+# We hold out a fifth of the rows, standardise $X$ and $y$ by the remaining rows, and take $\ell = 1/2$ and $\alpha_{\min} / \alpha_{\max}$ = {glue:text}`ratio:g`.
+# In the figure and table below, the *precision* is $\epsilon_v$ divided by the empty model's validation error, so a smaller number asks for more.
 #
-# At the random penalties, and at every precision, the closer neighbour must again be within $R$ and within $\epsilon_v$.
-# Those two checks have too much room here to test a constant.
-# What we can test sharply is that the package lays the grid that the theorem asks for.
-# We compute the neighbours' gaps from the definition, primal less dual objective, and the smaller must be at most $\epsilon(\alpha)$.
+# At random penalties, and at every precision, the closer neighbour must again be within $R$ of the exact solution, and within $\epsilon_v$ of its validation error.
+# On these data both checks pass by too wide a margin to test a constant.
+# What we can test sharply is that the package builds the grid that the theorem asks for.
+# We compute both neighbours' gaps $P - D$ from the definitions, and the smaller must be at most $\epsilon(\alpha)$.
 # The control again allows twice the gap.
+#
+# The folded cell at the top of the page imports the functions that we call, and the box at the end lists the parameters.
 
 # %%
+leukemia, diabetes = load_leukemia(leukemia_file), load_diabetes()
 runs = []
 for data in (sparse_regression(seed), leukemia, diabetes):
     split = ValidationSplit.split(data, seed=seed)
@@ -267,47 +281,50 @@ for split, _, paths, exact in runs:
 del curves[diabetes.name]
 glue_figure("selected", plot_selected(curves, chosen, shares))
 glue_table("caution", rows)
-glue_values(used=100 * max(row["deviation / promise"] for row in rows))
+glue_values(used=100 * max(row[DEVIATION] for row in rows))
 
 # %% [markdown]
 # ```{glue:figure} selected
 # :name: fig-validation-selected
 # :alt: Validation curves against the penalty for the simulation and for leukemia, with the selected solution at each precision as a disc. The discs of the higher precisions gather at the lowest point of each curve.
 #
-# The selected penalties, from low precision (large, light) to high (small, dark).
-# They settle at the curve's minimum long before the promise requires it.
+# Each disc is the grid solution with the least validation error, from the loosest precision (large, light) to the tightest (small, dark).
+# The discs settle at the curve's minimum at a much looser precision than the theorem would need to guarantee it.
 # A minimum at the low end of the range is found at any precision, since every grid includes that end.
 # ```
 #
 # ## How cautious is it?
 #
-# The table shows the two highest precisions.
-# Its last column thins each grid by powers of two, for as long as the promise holds at the random penalties.
-# It is hindsight, and proves nothing.
+# The table shows the grids at the two tightest precisions.
+# The *deviation* is the largest difference that we found between the exact validation error and that of the closer neighbour, and the theorem promises that it is at most $\epsilon_v$.
+# For the last column we keep only every second point of the grid, or every fourth, and so on, and report the smallest such grid that still keeps the promise at the random penalties.
+# That number uses the exact solutions, so it is known only in hindsight, and it proves nothing.
 #
 # ```{glue:md} caution
 # :format: myst
 # ```
 #
-# None of these grids used more than {glue:text}`used:.1f`% of $\epsilon_v$, although their gaps come close to the allowance.
-# Four worst cases are stacked.
-# The gap counts the whole residual, although only its part along the active columns moves the solution.
-# The ball counts only the ridge term's curvature, and none of the loss's.
-# The operator norm supposes that the error in $w$ points where the validation rows are most sensitive.
-# The triangle inequality supposes that the predictions then move straight along the residual.
+# No deviation is more than {glue:text}`used:.1f`% of $\epsilon_v$, although the gaps come close to the allowance.
+# The bound is so cautious because it assumes the worst case four times in a row:
 #
-# The gap is proportional to $\epsilon_v^2$ and the step to its root, so the size grows like $1 / \epsilon_v$.
-# `validation_path` estimates it from a few loose solves, and refuses a grid that is too large.
+# - The gap counts the whole residual, although only its part along the active columns moves the solution.
+# - The ball counts only the ridge term's curvature, and none of the loss's.
+# - The operator norm supposes that the error in $w$ points where the validation rows are most sensitive.
+# - The triangle inequality supposes that the predictions then move straight along the validation residual.
+#
+# The allowance is proportional to $\epsilon_v^2$, and the step is proportional to the square root of the allowance, so the size of the grid grows like $1 / \epsilon_v$.
+# `validation_path` estimates the size from a few rough solves, and refuses to build a grid that is too large.
 #
 # ## Classification
 #
 # The slides do not treat classification, and we claim no novelty for the argument below.
-# The share of misclassified points jumps, so no Lipschitz constant bounds it.
-# But a point far from the boundary keeps its label throughout a ball.
-# For the logistic loss we first need to know how far the intercept can move, since it is not penalised and the ball does not hold it.
-# Let $M$ be the largest norm of a centred training row, or 0 without an intercept.
+# The validation error is now the *0-1 loss*, which is the share of misclassified rows.
+# It jumps when a row crosses the decision boundary, so a small change in $w$ need not give a small change in the error.
+# But a row that is far from the boundary gets the same label from every $w$ in a small ball.
 #
-# The best intercept only has to offset the change in the rows' scores, so it moves no further than the score that moves most.
+# For the logistic loss we first need to know how far the intercept can move, since it is not penalised and the ball says nothing about it.
+# The best intercept only has to offset the change in the rows' scores $x_i^\top w$, so it moves no further than the score that moves most.
+# Let $M$ be the largest norm of a centred training row, or 0 without an intercept.
 #
 # ```{prf:lemma} The intercept follows the coefficients
 # :label: lem-intercept
@@ -316,13 +333,14 @@ glue_values(used=100 * max(row["deviation / promise"] for row in rows))
 # ```
 #
 # ```{prf:proof}
-# It is the one $b$ at which the fitted probabilities sum to $\sum_i y_i$, and that sum increases strictly in each $x_i^\top w + b$.
+# The best intercept is the one $b$ at which the fitted probabilities sum to the target $\sum_i y_i$, and their sum increases strictly in each $x_i^\top w + b$.
 # Going from $w$ to $w'$ moves each $x_i^\top w$ by at most $\delta = M \lVert w' - w \rVert_2$.
-# So at $w'$ the sum is at least its target for $b(w) + \delta$, and at most its target for $b(w) - \delta$.
+# So at $w'$ the sum is at least the target when $b = b(w) + \delta$, and at most the target when $b = b(w) - \delta$.
 # ```
 #
 # We can now say how far the coefficients must move before a validation row can change its label, and we call that distance the row's margin.
-# If the ball's radius is under all but a few of the margins, then only those few labels can differ from the exact solution's.
+# If the ball's radius is smaller than all but a few of the margins, then only those few labels can differ from the exact solution's.
+# Below, $n_{\mathrm{val}}$ is the number of validation rows.
 #
 # ```{prf:theorem} Control of the 0-1 loss
 # :label: thm-label-control
@@ -334,7 +352,8 @@ glue_values(used=100 * max(row["deviation / promise"] for row in rows))
 # $$
 #
 # Let $R_k > 0$ be less than the $(\lfloor n_{\mathrm{val}}\, \epsilon_v \rfloor + 1)$-th smallest margin, and allow $w_k$ the gap $\alpha (1 - \ell) R_k^2 / 2$.
-# Then at every $\alpha$ that the grid covers, a neighbour is within its allowance, and it and the exact solution label at most a share $\epsilon_v$ of the validation rows differently.
+# Then at every $\alpha$ that the grid covers, one of the neighbouring solutions has a gap within its allowance.
+# This neighbour and the exact solution give different labels to at most a share $\epsilon_v$ of the validation rows.
 # Their error rates differ by at most $\epsilon_v$.
 # ```
 #
@@ -344,27 +363,29 @@ glue_values(used=100 * max(row["deviation / promise"] for row in rows))
 # It keeps its sign if the margin exceeds $R_k$, which all but $\lfloor n_{\mathrm{val}}\, \epsilon_v \rfloor$ margins do.
 # ```
 #
-# The radius depends on the solution, so the package solves, computes it, and solves again if the gap is still too large.
+# The radius $R_k$ depends on the solution, so the package first solves, then computes the radius, and solves more accurately if the gap is still above the allowance.
 #
 # Without an intercept, or with balanced classes, the empty model predicts 0 everywhere and every margin vanishes.
 # No ball helps, because the labels do jump as soon as a column enters.
 # The grid then resumes at $0.999\,\alpha_{\max}$, and reports the open interval above that as `uncovered`: nothing is claimed there.
-# The same obstacle arises wherever more rows than allowed lie on the boundary at once, as when $\epsilon_v < 1 / n_{\mathrm{val}}$ and one label changes, or when sparse rows miss the support of a model without an intercept.
-# A grid that cannot pass such a penalty is refused.
+# The same obstacle arises wherever more rows than allowed lie on the boundary at once.
+# One example is a single label that changes when $\epsilon_v < 1 / n_{\mathrm{val}}$, so that none may change.
+# Another is a model without an intercept on sparse data, where rows that are zero in all the active columns have a score of exactly zero.
+# If the grid cannot get past such a penalty, `validation_path` raises an error.
 #
 # We classify diabetes by whether the response is above its mean, with $\epsilon_v$ = {glue:text}`label_share:g`.
-# At the random penalties that are covered, we take the neighbour that uses less of its allowance.
-# Its gap must be within the allowance, and it may relabel at most a share $\epsilon_v$ of the rows.
+# At each random penalty that the grid covers, we take the neighbour whose gap is the smaller share of its allowance.
+# That gap must be within the allowance, and the neighbour's labels may differ from the exact solution's on at most a share $\epsilon_v$ of the rows.
 #
 # Few labels change between two points of so fine a grid, so we also build a problem in which they must, the *turning boundary*.
 # It has two columns and no intercept, and its boundary sweeps over {glue:text}`held` validation rows as the penalty falls.
-# They come in bunches of three: two equal rows change label at one penalty, and the third 1% below it.
+# These rows come in groups of three: two equal rows change label at one penalty, and the third changes at a penalty 1% lower.
 # We allow two rows to change, and probe just above and below every change.
 #
-# The better neighbour hides a radius that is slightly too large, so we also test the package's ball itself.
+# Because these checks take the better of two neighbours, they could miss a radius that is slightly too large, so we also test the package's ball directly.
 # We move each solution to the edge of its ball, along each validation row in turn, and count the labels that change.
 # One control makes the radius a tenth larger.
-# The other counts one margin too far, and takes the fourth smallest for the third.
+# The other control takes the radius from the fourth smallest margin, where the theorem asks for the third.
 
 # %% tags=["hide-input"]
 claim = Claim(
@@ -406,37 +427,42 @@ glue_table("labels", rows)
 glue_values(held=held)
 
 # %% [markdown]
+# For each problem, the table gives the size of the grid, the number of labels that the theorem allows to differ from the exact solution's, and the largest number that did differ.
+# The last column says whether the grid left the interval just below $\alpha_{\max}$ uncovered.
+#
 # ```{glue:md} labels
 # :format: myst
 # ```
 #
-# The turning boundary attains the bound, while on diabetes most of it goes unused.
+# The turning boundary attains the bound, while on diabetes far fewer labels change than are allowed.
 # No experiment here shows that all of $M$ is needed, so that constant rests on its proof.
 #
 # ## What to take away
 #
-# - With strong convexity, a gap is a ball, and a ball bounds the validation error.
+# - With strong convexity, a gap confines the exact solution to a ball, and the ball's radius bounds the change in the validation error.
 # - The statistical precision that we want can therefore set both the grid and the solver's tolerance. Optimisation and statistics are one problem here, as they are in early stopping.
-# - The promise concerns this validation set. Its own sampling error is a separate matter, and a far smaller $\epsilon_v$ buys nothing.
+# - The promise concerns this validation set only. The validation error has a sampling error of its own, and there is no gain in choosing $\epsilon_v$ far below that.
 # - The bound is a proof of principle, and too cautious for daily use.
 #
 # The talk that presents the paper leaves two questions open.
 # One is $K$-fold cross-validation, which `SafeLassoCV`, `SafeElasticNetCV` and `SafeLogisticCV` certify in Part III ({ref}`exact_cv`), by bounding only the minimum of the curve.
 # The other is several hyperparameters at once.
-# {ref}`several_parameters` answers it for the two of the Elastic Net.
+# {ref}`several_parameters` answers it for the two parameters of the Elastic Net.
 #
 # ## Exercises
 #
 # **1.** Run `stopwise run validation_control -p ratio 1e-3`.
-# Which data set pays more for the extra decade, and why?
+# The range of penalties now reaches ten times lower.
+# Compare the column "points" in the section "How cautious is it?" with this page: which data set's grid grows by the largest factor, and why?
 #
 # ```{admonition} Solution
 # :class: dropdown
 #
-# Diabetes.
+# The grid for diabetes grows most.
 # The relative step is about $\sqrt{\epsilon(\alpha) / F}$, where $F$ is the training loss, and $\epsilon(\alpha)$ is proportional to $\alpha$.
 # On diabetes $F$ levels off, so the steps shrink and the grid about triples.
-# On leukemia the model interpolates, $F$ falls faster than $\alpha$, and the steps lengthen.
+# On leukemia the model fits the training rows almost exactly, so $F$ falls faster than $\alpha$, the steps lengthen, and the grid hardly grows.
+# The simulated data lie in between.
 # ```
 #
 # **2.** On the grid of {prf:ref}`thm-validation-control`, choose the solution $w_k$ of least validation error.

@@ -148,6 +148,10 @@ class ValidationSplit:
         return float((labels != (exact.predict(self.X) > 0)).mean(axis=1).max())
 
 
+DEVIATION = r"deviation / $\epsilon_v$"
+"""The heading of the column of `caution` that holds the share of the promise used."""
+
+
 def caution(
     study: ValidationSplit, paths: Sequence[ValidationPath], shares: Sequence[float], exact: Fits
 ) -> list[dict[str, str | float]]:
@@ -166,7 +170,7 @@ def caution(
                 "data": study.problem.data.name,
                 "precision": f"{share:g}",
                 "points": size,
-                "deviation / promise": study.deviation(path, exact) / eps_v,
+                DEVIATION: study.deviation(path, exact) / eps_v,
                 "points that suffice": len(enough.alphas),
             }
         )
