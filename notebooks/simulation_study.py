@@ -2,8 +2,9 @@
 # (simulation_study)=
 # # Five methods on six signals
 #
-# The theorems give rates, with constants that are large or unknown.
-# At a size that one meets in practice, how much accuracy does early stopping give up against the best step, and against methods that compute far more?
+# The theorems of the earlier chapters give rates, with constants that are large or unknown.
+# So they do not tell us how well early stopping works at a size that one meets in practice.
+# In this chapter we measure how much accuracy it gives up, compared with the best step of OMP and with methods that compute far more.
 
 # %% tags=["parameters"]
 n = 1000
@@ -38,34 +39,37 @@ glue_values(n=n, p=p, steps=steps, runs=runs, c_discrepancy=c_discrepancy, c_two
 # The design and the noise are standard normal, and no method fits an intercept.
 # Each of the {glue:text}`runs` runs draws one design, which the six signals share, and fresh noise for each signal.
 #
-# Three signals decay like $j^{-3}$, $j^{-2}$ and $j^{-1}$.
-# Three have $s = 15$, $60$ and $90$ non-zero coefficients, in three equal blocks of heights $1$, $1/2$ and $1/4$.
+# In three of the signals, the coefficient $\beta_j^*$ decays like $j^{-3}$, $j^{-2}$ or $j^{-1}$.
+# The other three are sparse, with $s = 15$, $60$ or $90$ non-zero coefficients in three equal blocks of heights $1$, $1/2$ and $1/4$.
 # All are scaled to $\lVert \beta^* \rVert_1 = 10$, so a larger $s$ means smaller coefficients.
 #
-# The methods are these, with $\lambda_0 = \sqrt{c \log(p) / n}$ and $C_\tau = 0$ throughout.
+# We compare five methods.
+# Those that estimate the noise use the scaled Lasso with the penalty level $\lambda_0 = \sqrt{c \log(p) / n}$, and a smaller $c$ gives a lower estimate.
+# The threshold's constant $C_\tau$ is 0 throughout.
 #
 # 1. **Discrepancy, true noise:** the rule {eq}`eq-discrepancy` with $\hat\sigma^2 = \lVert \varepsilon \rVert_n^2$, which only a simulation knows.
 # 2. **Discrepancy:** the same rule with the scaled Lasso at $c$ = {glue:text}`c_discrepancy:g`.
-# 3. **Two-step:** the rule of {prf:ref}`thm-two-step`, with the scaled Lasso at $c$ = {glue:text}`c_two_step:g` and $C_{\mathrm{AIC}} = 2$.
-# 4. **HDAIC** {cite:p}`ing2020`: the minimiser of $r_m^2 (1 + 2 m \log(p) / n)$ over a path of {glue:text}`steps` steps.
-# 5. **Cross-validated Lasso:** five folds, on exact Lasso paths.
+# 3. **Two-step:** the rule of {prf:ref}`thm-two-step`, with $C_{\mathrm{AIC}} = 2$ and the scaled Lasso at $c$ = {glue:text}`c_two_step:g`. It stops as the discrepancy rule does, and then steps back to the best earlier step by Akaike's criterion.
+# 4. **HDAIC**, the high-dimensional Akaike criterion {cite:p}`ing2020`: it computes all {glue:text}`steps` steps of a long path, and keeps the step $m$ that minimises $r_m^2 (1 + 2 m \log(p) / n)$.
+# 5. **Cross-validated Lasso:** the penalty is chosen by five-fold cross-validation on exact Lasso paths.
 #
 # These constants lie outside the hypotheses of {prf:ref}`thm-oracle-inequality` and {prf:ref}`prp-noise`.
 # This chapter is evidence about practice, and tests neither result.
 #
-# The score is the *relative efficiency* of a fit $\hat F$,
+# We score a fit $\hat F$ by its *relative efficiency*, which is the error of the best step of OMP divided by the fit's own error:
 #
 # $$
 # \frac{\min_m \lVert \hat F^{(m)} - f^* \rVert_n}{\lVert \hat F - f^* \rVert_n} .
 # $$
 #
-# It is at most 1 for a step of OMP.
-# The Lasso is not on that path, and can exceed 1.
+# Higher is better, and a rule that finds the best step scores 1.
+# No step of OMP can score more, but the Lasso can, because its fit is not one of those steps.
 #
 # ## The experiment
 #
 # **The check:** on each of the six signals, the two-step rule's median efficiency is at least 0.75.
-# **The controls** each make one mistake in that rule: they leave out the step back, halve or double $C_{\mathrm{AIC}}$, or double the $c$ of its noise estimate.
+# **The controls** are versions of that rule with one mistake each, and they should fail the check.
+# They leave out the step back, halve or double the penalty $C_{\mathrm{AIC}}$, or double the $c$ of the noise estimate.
 
 # %%
 study = Study(n, p, steps, c_discrepancy, c_two_step)
@@ -122,10 +126,11 @@ for mistake in CONTROLS:
 # :name: fig-study-sparse
 # :alt: Box plots of five methods on three sparse signals. The discrepancy rule with estimated noise lies well below the same rule with the true noise, and the two-step rule recovers much of the gap.
 #
-# On sparse signals, estimating the noise costs the discrepancy rule much, and the two-step rule wins most of it back.
+# On sparse signals, the discrepancy rule loses much of its efficiency when it has to estimate the noise.
+# The two-step rule recovers most of that loss.
 # ```
 #
-# The median efficiencies are:
+# The table gives the median relative efficiency of each method (rows) on each signal (columns).
 #
 # ```{glue:md} efficiency
 # :format: myst
@@ -138,39 +143,44 @@ for mistake in CONTROLS:
 # ## Where early stopping loses
 #
 # With the estimated noise level, the discrepancy rule's median falls to {glue:text}`sparse_efficiency:.2f` at $s = 15$, and to {glue:text}`dense_efficiency:.2f` at $s = 90$.
-# The median stopping indices show why; the Lasso's row counts its non-zero coefficients.
+# The next table shows why.
+# It gives the median number of columns that each method keeps, which for OMP is the number of steps and for the Lasso is the number of non-zero coefficients.
+# Its first two rows need the true signal: the best step has the least error, and the balanced oracle is the first step whose squared bias is at most its stochastic error.
 #
 # ```{glue:md} columns
 # :format: myst
 # ```
 #
-# The scaled Lasso shrinks the large coefficients and takes the small ones for noise ({ref}`noise_estimation`), so the threshold is too high.
+# The scaled Lasso shrinks the large coefficients and mistakes the small ones for noise ({ref}`noise_estimation`).
+# So it overestimates the noise, and the discrepancy rule stops too early.
 # At $s = 15$ the rule stops at step {glue:text}`sparse_stop:g`, only just short of the best step, {glue:text}`sparse_best:g`.
 # That small miss is costly, because the best step is the true model and has a very small error, while each column left out is far above the noise.
 #
 # At $s = 90$ the miss is much larger, but the columns left out are small: the rule stops at step {glue:text}`early:g`, where the best step is {glue:text}`best:g`.
-# The two-step rule reaches step {glue:text}`later:g`: its second step can go back, but never forward.
+# The two-step rule keeps step {glue:text}`later:g`, which is still too early.
+# It can step back from a stop that came too late, but it cannot go forward from one that came too early.
 #
 # The Lasso's medians range from {glue:text}`worst_lasso:.2f` to {glue:text}`best_lasso:.2f`.
 # Its shrinkage hurts when a few coefficients are large, and helps when many are near the noise.
-# There it matches the best step of OMP, which no stopping rule can beat, though with many more columns.
+# In the second case the Lasso is as accurate as the best step of OMP, which no stopping rule can beat, but it uses many more columns.
 #
 # ### Were the searches long enough?
 #
-# Low penalties cost the Lasso the most, so `SafeLassoCV` finds its exact minimum over a range that ends at $\alpha = 0.4 \sqrt{\log(p) / n}$.
-# When the minimum lies at that end, that end is halved and the search repeated, at most four times.
+# The comparison would be unfair if a method's search ended before its best choice.
+# Small penalties take the Lasso the longest to solve, so `SafeLassoCV` first searches only down to $\alpha = 0.4 \sqrt{\log(p) / n}$.
+# If the minimum lies at that low end, we halve the low end and search again, at most four times.
 # The final choice lies above the low end in {glue:text}`interior` of {glue:text}`samples` samples.
-# The number of times that an oracle or a sequential rule ran into the end of the {glue:text}`steps` steps is {glue:text}`cut_off`.
+# For OMP, we count how often an oracle or an early-stopping rule reached the end of the {glue:text}`steps` steps, and the count is {glue:text}`cut_off`.
 #
 # HDAIC chooses the very last step in {glue:text}`runaway` samples, {glue:text}`runaway_dense` of them at $s = 90$.
 # A longer path would not help: its criterion is a multiple of $r_m^2$, and so falls to 0 as the fit becomes exact.
-# The length of the path is a tuning constant of that method.
+# So the length of the path is itself a tuning constant of HDAIC.
 #
 # ## What to take away
 #
-# - Stopping sequentially has a modest cost in itself. The large losses, on the sparse signals, come from the noise estimate.
+# - With the true noise level, stopping early loses only a modest amount of accuracy. The large losses, on the sparse signals, come from the noise estimate.
 # - The two-step rule repairs much of that loss, but HDAIC and the Lasso have higher medians on the densest signal.
-# - The columns here are independent, the noise has variance 1, and $p = n$. These constants are no default for other data.
+# - The columns here are independent, the noise has variance 1, and $p = n$. The constants that work here should not be used as defaults for other data.
 #
 # The next chapter measures {ref}`what each method costs <simulation_timing>`.
 #
@@ -187,7 +197,8 @@ for mistake in CONTROLS:
 # ```{admonition} Solution
 # :class: dropdown
 #
-# On $s = 60$ and $s = 90$ the two rules now nearly agree, so there the gain came from $\lambda_0$.
-# On $j^{-3}$ and $j^{-2}$ the estimate is now too low, and the discrepancy rule runs past the best step.
-# The step back is what makes the smaller $\lambda_0$ safe.
+# Compare the rows "discrepancy" and "two-step" of the two tables.
+# On $s = 60$ and $s = 90$ their efficiencies now nearly agree, so on those signals the two-step rule's advantage came from $\lambda_0$.
+# On $j^{-3}$, $j^{-2}$ and $s = 15$ the noise estimate is now too low, so the discrepancy rule runs well past the best step and its efficiency is poor.
+# The two-step rule stops at the same place, but then steps back, and this is what makes the smaller $\lambda_0$ safe.
 # ```
