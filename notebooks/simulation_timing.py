@@ -2,7 +2,7 @@
 # (simulation_timing)=
 # # What the five methods cost
 #
-# {ref}`simulation_study` compared their accuracy.
+# {ref}`The last chapter <simulation_study>` compared the accuracy of five methods.
 # The reason to stop early is to save time, so how much does it save, once the noise estimate is paid for?
 
 # %% tags=["parameters"]
@@ -28,7 +28,7 @@ glue_values(machine=f"{platform.system()} on {platform.machine()}")
 # We draw {glue:text}`runs` samples of {glue:text}`n` rows and {glue:text}`p` columns, taking the six signals in turn.
 # Each method runs alone, on one thread, and from scratch, so its time includes its noise estimate.
 # Compilation is not counted.
-# The stopping rules are those of `EarlyStoppedOMP`, and HDAIC reads {glue:text}`steps` steps.
+# The stopping rules are those of `EarlyStoppedOMP`, and HDAIC computes a path of {glue:text}`steps` steps.
 # The Lasso is scikit-learn's `LassoCV` (version {glue:text}`sklearn`), with five folds and its default grid.
 # Its warnings that some solves did not converge are not shown.
 
@@ -43,9 +43,9 @@ relative = mean["seconds"] / mean.at["true-noise", "seconds"]
 rows = [
     {
         "method": METHODS[name].label,
-        "ms for a fit": 1000 * mean.at[name, "seconds"],
-        "relative": relative[name],
-        "published, s": f"{seconds:.1f}",
+        "our time (ms)": 1000 * mean.at[name, "seconds"],
+        "ours, relative": relative[name],
+        "published time (s)": f"{seconds:.1f}",
         "published, relative": seconds / published["true-noise"],
     }
     for name, seconds in published.items()
@@ -58,23 +58,26 @@ glue_values(
 )
 
 # %% [markdown]
+# The table has one row for each method.
+# "Our time" is the mean time of one fit, measured in this build ({glue:text}`machine`).
+# Each relative column divides the times on its left by the time in the first row.
+#
 # ```{glue:md} times
 # :format: myst
 # ```
 #
-# The first two columns of numbers are means measured in this build ({glue:text}`machine`).
 # The published times are Table 1 of Stankewitz's talk on this work {cite:p}`stankewitz2024` at AIP 2023 in Göttingen.
 # They come from other code on another machine, and the slide gives neither the number of fits nor the length of HDAIC's path.
 # Only the relative columns can be compared, and only roughly.
 #
 # The two-step rule computes {glue:text}`two_step_steps:.0f` steps on average.
-# HDAIC takes {glue:text}`hdaic:.1f` times as long, and `LassoCV` {glue:text}`lasso:.0f` times.
+# HDAIC takes {glue:text}`hdaic:.1f` times as long as the two-step rule, and `LassoCV` takes {glue:text}`lasso:.0f` times as long.
 #
 # ## What to take away
 #
-# - The noise estimate is a real part of the cost: the second row pays for it, and stops sooner than the first.
-# - The gain over HDAIC depends on the length of its path, which must be chosen before one knows where the best step lies.
-# - `LassoCV` solves five paths down to a thousandth of the largest penalty, far below the one it chooses here. A shorter range or a faster solver narrows that gap.
+# - The noise estimate is a real part of the cost. The discrepancy rule takes longer when it estimates the noise than when it is given the true level, even though it stops sooner.
+# - How much time early stopping saves over HDAIC depends on the length of HDAIC's path, which must be chosen before one knows where the best step lies.
+# - `LassoCV` solves five paths down to a thousandth of the largest penalty, far below the penalty that it chooses here. With a shorter range or a faster solver, the Lasso would be less far behind.
 #
 # ## Exercise
 #
@@ -87,6 +90,7 @@ glue_values(
 # ```{admonition} Solution
 # :class: dropdown
 #
-# HDAIC then takes no longer than the two-step rule, since it needs no noise estimate.
-# The merit of a sequential rule is that it needs no such knowledge.
+# Compare the rows "HDAIC" and "two-step" of the table.
+# HDAIC now takes no longer than the two-step rule, since its path is short and it needs no noise estimate.
+# The merit of early stopping is that we do not have to know in advance how many steps are enough.
 # ```
