@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
+from stopwise.boosting.estimators import RULES
 from stopwise.plotting.style import INK, METHODS, MUTED, Method, add_legend, new_figure
 
 
@@ -80,14 +81,16 @@ def real_data_rows(results: Mapping[str, pd.DataFrame]) -> list[dict[str, object
     """Return one row for each method, with its error and its size on each data set."""
     return [
         {"method": _label(method)}
-        | {name: "{:.3f} ({:g})".format(*table[method]) for name, table in results.items()}
+        | {_label(name): "{:.3f} ({:g})".format(*table[method]) for name, table in results.items()}
         for method in next(iter(results.values()))
     ]
 
 
 def _label(name: object) -> str:
-    """Call the default rule in a table what the legends call it."""
-    return METHODS["fdr"].label if name == "false-discovery" else str(name)
+    """Call a rule in a table what the legends call it, and keep a size on one line."""
+    if name in RULES:
+        return _method(str(name)).label
+    return str(name).replace(" x ", "\N{NO-BREAK SPACE}x\N{NO-BREAK SPACE}")
 
 
 def _method(rule: str) -> Method:
