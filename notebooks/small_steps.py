@@ -9,7 +9,8 @@
 # This chapter keeps OMP's choice of column and takes a much smaller step.
 # The method is componentwise $L^2$-boosting {cite:p}`buhlmann2006`.
 # We prove two facts about its path.
-# The stopping rule is this project's own and is not in the talk, and what we say about it is only measured.
+# The stopping rule is this project's own and is not in Stankewitz's talk.
+# We prove nothing about that rule, and only measure how it does.
 
 # %% tags=["parameters"]
 rate = 0.1  # the learning rate in the checks of the two propositions
@@ -32,9 +33,9 @@ glue_figure("paths", study.plot_paths(load_diabetes()))
 # %% [markdown]
 # ## The algorithm
 #
-# In this chapter, $\nu$ is the learning rate and $g_j$ is a correlation.
 # Centre $y$ and the columns, and scale each column to $\lVert x_j \rVert_n = 1$.
-# The estimator does this for you.
+# The estimator, `EarlyStoppedBoosting`, does this for you.
+# In this chapter, $\nu$ is the share of a full step that we take, and $g_j$ is a correlation and not the gain of the last chapter.
 #
 # ```{prf:algorithm} Boosting with small steps
 # :label: alg-small-steps
@@ -47,20 +48,22 @@ glue_figure("paths", study.plot_paths(load_diabetes()))
 # 3. Add $\nu g_j^{(m)}$ to $w_j$, and leave the other coefficients as they are.
 # ```
 #
-# The choice of column is that of {prf:ref}`alg-omp`, but a column can now be chosen many times.
+# The column is chosen as in OMP ({prf:ref}`alg-omp`), but the same column can now be chosen many times.
 # The default is $\nu = 0.1$.
-# Once the chosen column's row of the Gram matrix is known, a step costs only $O(n + p)$.
-# A column's first step also updates the leverages of the stopping rule, which costs $O(nk + k^2)$ with $k$ columns in use.
+# Once we know the inner products of the chosen column with all the others, which form its row of the Gram matrix, a step costs only $O(n + p)$.
+# The first time that a column is chosen, we also update the leverages that the stopping rule below needs, which costs $O(nk + k^2)$ with $k$ columns in use.
 #
 # ```{glue:figure} paths
 # :alt: Coefficients against the step, in two panels. Under OMP they jump from step to step. Under boosting each grows gradually, over hundreds of steps.
 #
 # On the standardised diabetes data, OMP gives a column its full coefficient at once, while boosting lets the coefficients grow together.
-# A column has the same colour in both panels, and the dotted line marks the step kept.
+# Each line is the coefficient of one column, and the dotted line marks the step kept.
+# The right panel's axis is logarithmic beyond step 10.
 # ```
 #
 # A small step is less wasteful than it looks.
-# A tenth of the least-squares step gains almost a fifth of what the whole step would.
+# The squared residual is a parabola in the length of the step, and it falls fastest at the start.
+# So a tenth of the least-squares step gains almost a fifth of what the whole step would.
 #
 # ```{prf:proposition} The gain of a step
 # :label: prop-small-step-gain
@@ -73,7 +76,7 @@ glue_figure("paths", study.plot_paths(load_diabetes()))
 # Expanding the square gives $r_{m+1}^2 = r_m^2 - 2 \nu \alpha_m^2 + \nu^2 \alpha_m^2$.
 # ```
 #
-# We compute both sides from the estimator's coefficients on the gasoline spectra.
+# To check this, we compute both sides from the estimator's coefficients on the gasoline spectra, and measure their largest relative difference.
 # The control supposes that a share $\nu$ of the step brings a share $\nu$ of the gain.
 
 # %% tags=["hide-input"]
@@ -89,8 +92,8 @@ claim.control(study.step_identity_error(load_gasoline(), rate, rate), "a gain li
 # %% [markdown]
 # ## Why it resembles the Lasso
 #
-# The Lasso at the penalty $\alpha$ leaves every column of its model with the same correlation, $\alpha$, in absolute value.
-# Boosting always lowers the largest correlation a little, so it also keeps those of its columns nearly level.
+# In the Lasso's solution at the penalty $\alpha$, every column in the model has the same absolute correlation with the residual, namely $\alpha$.
+# Boosting always lowers the largest correlation a little, so the columns that it has used also have nearly equal correlations.
 # If the columns are uncorrelated, that is enough to make the two fits nearly equal.
 # Stopping earlier is then the same as choosing a larger penalty.
 #
@@ -112,14 +115,15 @@ claim.control(study.step_identity_error(load_gasoline(), rate, rate), "a gain li
 # The difference of the coefficients is then $\alpha_m - g_j^{(m)}$, which lies between $0$ and $\nu \alpha_m$.
 # ```
 #
-# We compare the path with that of `lasso_path`.
+# To check this, we compute the exact Lasso path with `lasso_path`.
+# We measure the largest difference between the two methods' coefficients, divided by the bound $\nu \alpha_m$, which must be at most 1.
 # One control halves the bound, and the other applies it to correlated columns.
 
 # %% tags=["hide-input"]
 claim = Claim(
     "small-steps-follow-lasso",
     r"For orthonormal columns, boosting is within $\nu \alpha_m$ of the Lasso at $\alpha_m$.",
-    "The largest distance over the bound is at most 1, up to rounding.",
+    "The largest distance, divided by the bound, is at most 1, up to rounding.",
     at_most=1 + 1e-8,
 )
 share = study.distance_to_lasso(rate, 0.0, rng)
@@ -128,42 +132,60 @@ claim.control(2 * share, "half the bound")
 claim.control(study.distance_to_lasso(rate, 0.5, rng), "columns with correlation 1/2")
 
 # %% [markdown]
-# With correlated columns the paths can part, because the Lasso can drop a column as soon as others replace it, and boosting seldom undoes a step.
+# With correlated columns the two paths can differ by more, because the Lasso can drop a column as soon as others replace it, while boosting seldom undoes a step.
 #
 # ## When to stop
 #
-# The earlier rules charge for each step, but a step is no longer a column.
-# This rule instead imitates leave-one-out cross-validation, without refitting.
+# The rules for OMP charge a penalty for each step, because each step adds a column.
+# In boosting most steps reuse a column, so the number of steps no longer measures the size of the model.
+# Our rule instead estimates the error on new rows, by imitating leave-one-out cross-validation without refitting.
+#
 # Suppose that $k$ columns have been used after $m$ steps, and that the residuals are $e_1, \dots, e_n$.
-# Let $h_i$ be the leverage of row $i$ in a ridge regression on those columns with penalty $0.1$, and $\bar h$ the mean leverage.
-# The leverage includes that of the unpenalised terms, and $1 - h_i$ is kept above $0.001$.
-# The rule keeps the step with the least value of
+# The *leverage* of a row in a linear fit is the weight that the row's own response has in its fitted value.
+# Let $h_i$ be the leverage of row $i$ in a ridge regression on the $k$ columns with penalty $0.1$, and let $\bar h$ be the mean leverage.
+# That regression includes the unpenalised terms, such as the intercept, and we keep $1 - h_i$ above $0.001$.
+# Let $d$ be $n$ minus the number of unpenalised terms.
+# The rule keeps the step with the least value of the criterion
 #
 # $$
-# \sqrt{\frac1n \sum_i \frac{e_i^2}{(1 - h_i)^2} \cdot \frac{r_m^2}{(1 - \bar h)^2}} \;\cdot\; \frac{\exp(D_k)}{(1 - k / d)^{0.3}},
+# \begin{gathered}
+# \sqrt{\frac1n \sum_i \frac{e_i^2}{(1 - h_i)^2} \cdot \frac{r_m^2}{(1 - \bar h)^2}} \\
+# {} \times \frac{\exp(D_k)}{(1 - k / d)^{0.3}} .
+# \end{gathered}
 # $$
 #
-# where $d$ is $n$ less the number of unpenalised terms, such as the intercept.
+# Its parts, including the term $D_k$, have the following purposes.
 #
-# - The first factor under the root is the leave-one-out formula of a linear fit. It notices a column that fits one row alone, as a rare word does. The second is generalised cross-validation, which is steadier.
-# - The ridge makes a column count for little if it nearly repeats earlier ones, as a neighbouring wavelength does.
-# - The denominator charges for having searched among the columns, and keeps the run from interpolating.
-# - The *doubt* $D_k$ is zero if some column is significant at 5% by Bonferroni's bound. Otherwise $y$ may be pure noise, and $D_k = 2 k / d$. It grows no further than $0.2 + 50 \min(p / d, 1)^2 / d$, so that a clear gain overcomes it.
+# - The first factor under the root is the formula for the leave-one-out error of a linear fit. It grows when a column serves only to fit one row, as the count of a rare word does in text data.
+# - The second factor under the root is generalised cross-validation, which gives every row the mean leverage and so varies less.
+# - Because the leverages come from a ridge regression, a column adds little to them if it nearly repeats earlier columns, as a neighbouring wavelength does in a spectrum.
+# - The denominator $(1 - k / d)^{0.3}$ is a charge for having picked the best of many columns. It also keeps the run from going on until it fits $y$ exactly.
+# - The *doubt* $D_k$ is an extra charge for the case in which $y$ may be pure noise. It is zero if, before the first step, some column's correlation with $y$ is significant at 5% after Bonferroni's correction. Otherwise it is $2 k / d$, capped at $0.2 + 50 \min(p / d, 1)^2 / d$ so that a clear gain can overcome it.
 #
-# The run ends when half as many columns again as the best step's have entered, and at least ten.
-# It also ends when doubling the steps, and taking $10 / \nu$ more, has lowered the criterion's logarithm by less than $4 / n$.
+# The rule must also decide when to give up looking for a better step.
+# It ends the run in either of two cases.
 #
-# A signal that is spread over many columns looks like noise at first, so the run begins with a trial, which goes on as long as new columns keep entering.
-# If $p < d$ it tries all the columns, but no more than $0.7 d$ or 1,000.
-# Otherwise it tries $d / 2$ of them, up to 100, and gives up sooner if a row's leverage passes $0.8$.
+# 1. Enough new columns have entered since the best step so far: half as many as that step uses, and at least ten.
+# 2. Progress has stalled: since some step $m$, the run has gone on to step $2 m + 10 / \nu$ without lowering the criterion's logarithm by $4 / n$.
+#
+# A signal that is spread over many columns looks like noise at first, and these two tests would end the run before it shows.
+# So the run begins with a *trial*, during which it goes on as long as new columns keep entering.
+# If $p < d$, the trial lasts until all the columns have entered, but for no more than $0.7 d$ or 1,000 columns.
+# Otherwise it lasts for $d / 2$ columns, up to 100, and it ends sooner if some row's leverage passes $0.8$.
 #
 # The constants were chosen on simulations and on real tables, among them the gasoline and diabetes data and two of the leukemia genes.
 #
 # ### Pure noise, and a signal that looks like it
 #
-# Each experiment has {glue:text}`runs` runs, with independent Gaussian columns and unit noise.
-# On pure noise, the control chooses among the same steps by generalised cross-validation with $k$ degrees of freedom, which forgets that the columns were the best of many.
-# On a signal spread evenly over all columns, the control leaves out the trial.
+# We test the rule in two simulations of {glue:text}`runs` runs each, with independent Gaussian columns and noise of variance 1.
+#
+# In the first, $y$ is pure noise, with 40 rows and 1000 columns.
+# We measure boosting's error on new rows, divided by the error of predicting the mean of $y$.
+# The control chooses among the same steps by generalised cross-validation with $k$ degrees of freedom, which ignores that the $k$ columns were the best of many.
+#
+# In the second, there are 60 rows and 30 columns, and every column has the coefficient 1.
+# We measure boosting's error on new rows, divided by that of least squares.
+# The control leaves out the trial.
 
 # %% tags=["hide-input"]
 claim = Claim(
@@ -195,7 +217,9 @@ claim.control(hasty / least_squares, "no trial")
 #
 # We use the three tables that come with the package.
 # For more problems, we also predict each of {glue:text}`genes` random genes of the leukemia table from the other genes.
-# Every method is fitted anew on each of five shuffled folds.
+# Every method is fitted anew on each of five shuffled folds, and is scored on the rows held out.
+# The check divides boosting's error by that of the cross-validated Lasso, and takes the geometric mean over all the targets.
+# One control is boosting with full steps, $\nu = 1$, and the other is OMP with the default rule.
 
 # %%
 ratios, rows = study.shipped_tables(genes, seed)
@@ -206,7 +230,7 @@ glue_values(boosting=ratios["boosting"], omp=ratios["OMP"], full=ratios["full st
 claim = Claim(
     "small-steps-predict",
     "Early-stopped boosting predicts about as well as the cross-validated Lasso.",
-    "Its held-out error over the Lasso's is at most 1.1, in geometric mean over the targets.",
+    "Its held-out error is at most 1.1 times the Lasso's, in geometric mean over the targets.",
     at_most=1.1,
 )
 claim.check(ratios["boosting"])
@@ -214,7 +238,9 @@ claim.control(ratios["full steps"], "a learning rate of 1")
 claim.control(ratios["OMP"], "OMP's full refit")
 
 # %% [markdown]
-# Each cell gives the held-out error over that of `SafeLassoCV`, and in brackets the mean number of columns.
+# The table has a row for each data set, and its last row averages over the genes.
+# Each cell gives a method's held-out error divided by that of `SafeLassoCV`, so a number above 1 means that the Lasso predicts better.
+# The mean number of columns used is in brackets.
 #
 # ```{glue:md} tables
 # :format: myst
@@ -222,12 +248,13 @@ claim.control(ratios["OMP"], "OMP's full refit")
 #
 # In geometric mean over all targets, the ratio is {glue:text}`boosting:.2f` for boosting.
 # It is {glue:text}`full:.2f` with a learning rate of 1, and {glue:text}`omp:.2f` for OMP.
+# Boosting does worst against the Lasso on the gasoline spectra, whose columns are nearly collinear.
 # Most of these targets come from one small table, so this is evidence and not a guarantee.
 #
 # ## What to take away
 #
-# - To predict a number from one short run, use {class}`~stopwise.EarlyStoppedBoosting`.
-# - To name a few columns, use {class}`~stopwise.EarlyStoppedOMP`. Boosting keeps useless columns with small coefficients, as the Lasso does.
+# - To predict a numeric response from one short run, use {class}`~stopwise.EarlyStoppedBoosting`.
+# - To select a few columns, use {class}`~stopwise.EarlyStoppedOMP`. Boosting keeps useless columns with small coefficients, as the Lasso does.
 # - Use {class}`~stopwise.SafeLassoCV` if the columns are nearly collinear and the noise is low, as in spectra, because boosting converges slowly there. It is also safer for sparse counts, and for a weak signal that is spread over very many columns.
 # - Cross-validate if the rows come in groups or in time, since the rule treats them as independent.
 # - The theorems of the earlier chapters are about OMP, and give no rate for this rule.

@@ -9,7 +9,7 @@ from sklearn.model_selection import KFold
 from stopwise import EarlyStoppedBoosting, EarlyStoppedOMP, PathDisplay, SafeLassoCV, lasso_path
 from stopwise._numeric import Floats, Indices
 from stopwise.datasets import Dataset, load_diabetes, load_gasoline, load_golub
-from stopwise.plotting import new_figure
+from stopwise.plotting.style import add_legend, new_figure
 
 Choice = Callable[[EarlyStoppedBoosting, int], int]
 """Picks a step from a fit to n rows."""
@@ -126,13 +126,14 @@ def simulated_errors(
 
 def plot_paths(data: Dataset) -> Figure:
     """Draw the coefficients of OMP and of boosting against the step."""
-    figure, panels = new_figure("", "", "OMP", "boosting with small steps")
+    figure, panels = new_figure("", "", "OMP", "boosting with small steps", height=3.8)
     X = data.standardized().X
     for model, panel in zip((EarlyStoppedOMP(), EarlyStoppedBoosting()), panels, strict=True):
         display = PathDisplay.from_estimator(model.fit(X, data.y), ax=panel)
         for column, line in zip(display.columns, display.lines_, strict=True):
-            line.set(color=f"C{column}", linestyle="-")
+            line.set(color=f"C{column}", linestyle="-", label=data.feature_names[column])
         panel.legend().remove()
     panels[1].set_xscale("symlog", linthresh=10)
     panels[1].set_xlim(left=0)
+    add_legend(figure, columns=6)
     return figure
