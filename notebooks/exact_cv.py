@@ -8,7 +8,7 @@
 # {cite:t}`burn2025` does this for leave-one-out cross-validation, and the piecewise linear path is due to {cite:t}`efron2004`.
 #
 # Part III asks for a *certificate*: a lower bound on the cross-validation error that holds over a whole range, and that the best error found nearly meets.
-# This chapter is the one case in which the bound is the curve itself.
+# This chapter treats the one model for which we can compute the curve itself, so that the bound is exact.
 # Every other model needs the inequality of {ref}`certified_cv`, which can be read on its own.
 # The proofs of Part III were written for this book, and are not in the two papers that it accompanies.
 
@@ -37,8 +37,15 @@ from stopwise.studies.checks import Claim
 from stopwise.studies.cross_validation import audit, shuffled_folds
 from stopwise.studies.figures import plot_curves
 
-diabetes, gasoline = load_diabetes().standardized(), load_gasoline()
+# %% [markdown]
+# The experiments below use the three data sets that come with the package.
+
+# %%
+diabetes = load_diabetes().standardized()
+gasoline = load_gasoline()
 leukemia = load_leukemia(leukemia_file)
+
+# %% tags=["hide-input"]
 glue_values(cells=cells, probes=probes, stretch=stretch, table=leukemia.name)
 glue_figure(
     "path",
@@ -49,11 +56,11 @@ glue_figure(
 # ## Assumptions
 #
 # The folds are fixed, and nothing is assumed of the data.
-# In one fold, centre and scale the columns by the training rows, and centre the response.
-# Divide the training rows by the root of their number, and call them $Z$ and $y$.
-# Centre and scale the validation rows by the same training values, and divide by the root of their own number, to get $\tilde Z$ and $\tilde y$.
-# With sample weights, multiply each row by the root of its share of the weight instead.
-# Unpenalised columns are treated as the intercept is: their least-squares fit on the training rows is taken from the response and from every other column, in both parts.
+# Take one fold, which splits the rows into training rows and validation rows.
+# Centre and scale the columns, and centre the response, with the means and scales of the training rows.
+# Divide the training rows by the square root of their number, and call the resulting design and response $Z$ and $y$.
+# Divide the validation rows by the square root of their own number, to get $\tilde Z$ and $\tilde y$.
+# These divisions turn sums of squares into means.
 # The Lasso then minimises
 #
 # $$
@@ -63,12 +70,18 @@ glue_figure(
 # and the fold's error is $\lVert \tilde y - \tilde Z w \rVert^2$.
 # The cross-validation error $\mathrm{CV}(\alpha)$ is its mean over the folds, for $\alpha$ in a range $[\alpha_{\min}, \alpha_{\max}]$ with $\alpha_{\min} > 0$.
 #
+# Two options of the estimator change only this preparation.
+# With sample weights, each row is instead multiplied by the square root of its share of the weight.
+# Unpenalised columns are treated like the intercept: we regress the response and every other column on them, using the training rows, and subtract those fits from the training and the validation rows.
+#
 # ## Which solution?
 #
 # The Lasso can have many solutions {cite:p}`tibshirani2013`.
-# They agree on the training rows, but not on new ones, so $\mathrm{CV}(\alpha)$ is undefined until we choose.
+# They all give the same predictions on the training rows, but not on new rows, so $\mathrm{CV}(\alpha)$ is undefined until we choose one.
 # We take $w(\alpha)$, the solution of least Euclidean norm.
-# {prf:ref}`thm-piecewise-linear` extends to it: as the penalty changes, this solution too moves along straight segments, and never jumps.
+# The next lemma extends {prf:ref}`thm-piecewise-linear` to this solution: as the penalty changes, it moves along straight segments and never jumps.
+# The reason is that the optimality conditions are linear as long as no sign changes.
+# A penalty at which two segments meet is a *kink*.
 #
 # ```{prf:lemma} The path of least norm
 # :label: lem-minimum-norm
@@ -83,17 +96,20 @@ glue_figure(
 # Call this pair $\phi(\alpha)$.
 #
 # The step that carries the proof is that *a function whose graph is a polyhedron is affine on a closed interval*, because a convex graph contains its own chords.
-# Fix the signs of $w$.
+# Fix the signs of $w$, and write $z_j$ for column $j$ of $Z$.
 # The optimality conditions, $z_j^\top (y - Zw) = \alpha \operatorname{sign} w_j$ on the support and $\lvert z_j^\top (y - Zw) \rvert \le \alpha$ off it, are then linear in $(\alpha, w)$.
-# With weak inequalities for the signs, they define a polyhedron, whose linear image is a part of the graph of $\phi$.
-# Finitely many such closed intervals cover the range, so $\phi$ is continuous and piecewise linear.
+# If we also let the signed coefficients be zero, these conditions define a polyhedron.
+# With the signs fixed, $\phi$ is a linear function of $w$, so the image of that polyhedron is a polyhedron that is part of the graph of $\phi$.
+# Each pattern of signs thus gives a closed interval on which $\phi$ is affine.
+# Finitely many such intervals cover the range, so $\phi$ is continuous and piecewise linear.
 #
-# Now write $x = (w_+, w_-) \ge 0$, and let $Ax$ be the pair of $Z(w_+ - w_-)$ and the sum of $x$.
+# Now split $w$ into its positive and negative parts, $x = (w_+, w_-) \ge 0$.
+# Let $A$ be the linear map that takes $x$ to the pair of $Z(w_+ - w_-)$ and the sum of the entries of $x$.
 # The solutions are the $x \ge 0$ with $Ax = \phi(\alpha)$.
 # None has both parts of a coefficient positive, since cancelling them would lower the objective, so $\lVert x \rVert = \lVert w \rVert$.
 # The one of least norm is unique, and is characterised by $x = (A^\top \eta)_+$ for some multiplier $\eta$.
 # Fix the signs of $A^\top \eta$, and a piece of $\phi$.
-# These conditions are linear in $(\alpha, x, \eta)$, and the same step applies again.
+# These conditions are then linear in $(\alpha, x, \eta)$, so the argument with polyhedra shows that $x$ too is continuous and piecewise linear.
 #
 # Swapping the coefficients of two equal columns gives a solution of the same norm, which by uniqueness is the same one.
 # ```
@@ -106,9 +122,9 @@ glue_figure(
 # Its segments are straight in $\alpha$, and so look curved on a log axis.
 # ```
 #
-# The choice matters for discrete data, where two rare features can agree on all the training rows of a fold.
+# The choice of solution matters for discrete data, where two rare features can agree on all the training rows of a fold.
 # To imitate that, we copy the body mass index in the diabetes data, and shuffle the copy's validation rows.
-# Every split of the coefficient between the two is then an exact solution.
+# The two columns are equal on the training rows, so every way of sharing the coefficient between them is an exact solution.
 # The check is that the reported error is that of the equal split, to a relative $10^{-8}$.
 # The control gives all the weight to the first column, as a solver may.
 
@@ -132,13 +148,15 @@ glue_figure("twins", plot_twins(twins.shares, twins.errors, twins.reported, "dia
 # :name: fig-exact-cv-twins
 # :alt: A parabola of hold-out error against the copy's share of the coefficient, from 0 to 1, with a marker on it at one half and the control's cross at zero.
 #
+# The validation error of each way of sharing the coefficient between a column and its copy.
 # All these solutions have the same training objective.
 # The one of least norm is not the best on the validation rows, but it does not depend on the solver or on the order of the columns.
 # ```
 #
 # ## The curve
 #
-# While no fold's path has a kink, every validation residual moves along a straight line, so its square is a parabola.
+# On an interval of penalties in which no fold's path has a kink, every validation residual is a linear function of $\alpha$, so its square is a parabola.
+# We call such an interval a *piece*.
 # The whole curve is therefore a chain of parabolas, and each has a minimum that we can write down.
 #
 # ```{prf:theorem} Exact cross-validation
@@ -151,23 +169,26 @@ glue_figure("twins", plot_twins(twins.shares, twins.errors, twins.reported, "dia
 # \mathrm{CV} = (1 - t) E_0 + t E_1 - t (1 - t) k ,
 # $$
 #
-# where $k$ is the mean over folds of $\lVert \tilde Z (w_1 - w_0) \rVert^2$.
+# where $k$ is the mean over folds of $\lVert \tilde Z (w_1 - w_0) \rVert^2$, and $w_0$ and $w_1$ are a fold's solutions at the two ends.
 # If $k > 0$, the piece's minimum is at $t = \frac12 + \frac{E_0 - E_1}{2k}$, clipped to $[0, 1]$; otherwise the piece is constant.
 # The least of these finitely many values is the global minimum.
 # ```
 #
 # ```{prf:proof}
-# By {prf:ref}`lem-minimum-norm`, each fold's validation residual on the piece is $(1 - t) e_0 + t e_1$.
+# By {prf:ref}`lem-minimum-norm`, each fold's validation residual on the piece is $(1 - t) e_0 + t e_1$, where $e_0$ and $e_1$ are its residuals at the two ends.
 # Its squared norm is
 #
 # $$
-# (1 - t) \lVert e_0 \rVert^2 + t \lVert e_1 \rVert^2 - t (1 - t) \lVert e_1 - e_0 \rVert^2 .
+# \begin{aligned}
+# & (1 - t) \lVert e_0 \rVert^2 + t \lVert e_1 \rVert^2 \\
+# & \quad - t (1 - t) \lVert e_1 - e_0 \rVert^2 .
+# \end{aligned}
 # $$
 #
 # Average over the folds, and set the derivative $E_1 - E_0 - (1 - 2t) k$ to zero.
 # ```
 #
-# `SafeLassoCV` does just this.
+# `SafeLassoCV` follows each fold's path, and then takes the least of the pieces' minima.
 
 # %%
 folds = shuffled_folds(gasoline, seed)
@@ -188,11 +209,13 @@ glue_values(pieces=len(model.cv_paths_[0].lower_bounds), kinks=model.n_solves_)
 # ```
 #
 # We make two checks, with a Newton solver that shares no code with the path.
-# First, a quadratic has no third difference: on {glue:text}`cells` random pieces, it must be under $10^{-9}$ of the error.
-# The control joins the pieces in pairs, so that each hides one kink of one fold.
-# Second, at {glue:text}`probes` random penalties and the chosen one, the least error must be the reported minimum, to a relative $10^{-7}$.
+# The first is that the curve is quadratic on each piece.
+# A quadratic's values at four equally spaced points have a third difference of zero, so on {glue:text}`cells` random pieces that difference must be under $10^{-9}$ of the error.
+# The control joins the pieces in pairs, so that each joined piece has a kink inside it.
+# The second check is that the reported minimum is right.
+# The Newton solver computes the error at the chosen penalty and at {glue:text}`probes` random ones, and the least of these errors must equal the reported minimum, to a relative $10^{-7}$.
 #
-# Random penalties would seldom notice a minimum that is slightly off, so we also plant one that is known.
+# Random penalties would seldom reveal a minimum that is slightly off, so we also build a problem whose minimum we know.
 # In one split of diabetes, we replace the validation responses by the predictions at the middle of the longest segment, plus a residual that is orthogonal to every prediction.
 # The least error is then the mean square of that residual.
 # The control takes the best kink, and never looks inside a piece.
@@ -227,19 +250,20 @@ minimum.control(abs(planted.cv_paths_[0].errors.min() / known - 1), "the best ki
 # %% [markdown]
 # ## Following a path without reading every column
 #
-# A kink is cheap if we look only at a small *working set* of columns.
-# So the solver follows the working set's path for a *stretch* of kinks.
-# That is the true path as long as every other column keeps its ratio
+# Finding the next kink takes a pass over all the columns, which is slow when there are many.
+# So the solver uses only a small *working set* of columns, and follows their path for several kinks in a row, which we call a *stretch*.
+# Let $r(\alpha)$ be the training residual on that path.
+# It is the true path as long as every column outside the working set keeps its ratio
 #
 # $$
 # \rho_j(\alpha) = \lvert z_j^\top r(\alpha) \rvert / \alpha
 # $$
 #
-# under 1, where $r(\alpha)$ is the residual: the optimality conditions then hold for all columns.
+# under 1, because the optimality conditions then hold for all columns.
 # Checking this at the end of the stretch is not enough, because a ratio can reach 1 and come back.
 # Checking it at every kink would cost a product with all of $Z$ each time.
 #
-# Instead, choose a few kinks as *knots*, both ends among them.
+# Instead, we compute the ratios only at a few of the kinks, called *knots*, which include both ends of the stretch.
 # Let $\bar r(\alpha)$ interpolate the residual linearly between the knots.
 # A column's ratio can then exceed its values at the knots only as far as the true residual strays from this interpolation.
 #
@@ -267,13 +291,14 @@ minimum.control(abs(planted.cv_paths_[0].errors.min() / known - 1), "the best ki
 # That step carries the bound from the kinks to every $\alpha$.
 # ```
 #
-# Computing $\delta$ needs only residuals, and no column.
-# A column whose bound is under 1 is cleared for the whole stretch.
+# Computing $\delta$ needs only the residuals, and no column of $Z$.
+# A column whose bound is under 1 is *cleared*: it cannot enter the model anywhere in the stretch.
 # The others are checked at every kink, and the stretch is cut back to the last kink before one of them reaches 1.
 #
-# We cut the leukemia path into stretches of {glue:text}`stretch` segments, with knots at the ends only.
+# To check the theorem, we cut the leukemia path into stretches of {glue:text}`stretch` segments, with knots at the ends only.
 # No ratio, at a kink or halfway between two, may exceed its bound by more than $10^{-9}$.
-# Real columns seldom point along the deviation, so for each stretch we also try a column made to do so, orthogonal to the residuals at the two knots.
+# The bound is tight only for a column that points along the deviation $r - \bar r$, and real columns seldom do.
+# So for each stretch we also build a column that points along the deviation and is orthogonal to the residuals at the two knots.
 # The control halves $\delta$ for that column.
 
 # %%
@@ -293,14 +318,15 @@ glue_values(hidden=checked.hidden, cleared=100 * checked.cleared)
 
 # %% [markdown]
 # On {glue:text}`table`, the bound clears {glue:text}`cleared:.1f`% of the columns in an average stretch.
-# The number of times that a column reaches 1 inside a stretch, but at neither end, is {glue:text}`hidden`.
-# A check at the ends would miss each of those.
+# We also count the cases in which a column's ratio reaches 1 inside a stretch but at neither end, and the count is {glue:text}`hidden`.
+# Looking only at the ends of a stretch would miss every such case.
 #
 # ## What to take away
 #
 # - For the Lasso, cross-validation needs neither a grid nor a tolerance.
 # - With dependent columns, the error is defined only once a solution is chosen.
-# - The cost is the number of kinks, which can be exponential ({prf:ref}`thm-worst-case-path`). `max_solves` caps it, and a fit that hits the cap is not certified. On a large table whose path grows long, `SafeLassoCV` hands over to the bound of {ref}`certified_cv`, and `rtol_` gives its tolerance.
+# - The cost grows with the number of kinks, which can be exponential ({prf:ref}`thm-worst-case-path`). `max_solves` caps that number, and a fit that hits the cap is not certified.
+# - On a large table whose path has many kinks, `SafeLassoCV` switches to the bound of {ref}`certified_cv`, and `rtol_` gives the tolerance of that certificate.
 #
 # ## Exercises
 #
@@ -322,7 +348,7 @@ glue_values(hidden=checked.hidden, cleared=100 * checked.cleared)
 # ```{admonition} Solution
 # :class: dropdown
 #
-# It holds for any choice of knots.
-# But the residual strays further from a longer chord, so $\delta$ grows and fewer columns are cleared.
+# The check `stretch-check` still passes, because the theorem holds for any choice of knots.
+# But the residual strays further from a longer chord, so $\delta$ grows, and the share of columns cleared, which is printed under that check, falls from nearly all to about half.
 # The solver therefore sets its knots closer together when too many columns are left.
 # ```
