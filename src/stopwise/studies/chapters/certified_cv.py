@@ -44,21 +44,23 @@ def plot_idea(data: Dataset, ends: tuple[float, float], tau: float, seed: int) -
     chord = np.interp(cell, alphas[solved], augmented[solved])
     tangents = (plain[solved] + norms[solved] * (cell[:, None] - alphas[solved])).min(axis=1)
 
-    titles = f"two least values, {data.name}", r"their distance, over $\tau$"
+    titles = f"two least values, {data.name}", r"their distance divided by $\tau$"
     figure, (left, right) = new_figure(_ALPHA, "objective", *titles, height=3.7, sharey=False)
     proven, upper, lower = (METHODS[key].color for key in ("safe-cv", "two-step", "lasso-cv"))
     for values, line, color, names in [
-        (augmented, chord, upper, (r"$\min\, (P + \tau E)$", "its chord")),
-        (plain, tangents, lower, (r"$\min\, P$", "its two tangents")),
+        (augmented, chord, upper, (r"$\min\, (P + \tau E)$", r"chord of $\min\, (P + \tau E)$")),
+        (plain, tangents, lower, (r"$\min\, P$", r"tangents of $\min\, P$")),
     ]:
         left.plot(alphas, values, color=color, label=names[0])
         left.plot(cell, line, "--", color=color, label=names[1])
         left.plot(alphas[solved], values[solved], "o", color=color)
     left.fill_between(cell, tangents, chord, color=proven, alpha=0.2, linewidth=0)
     right.plot(alphas, errors, color=INK, label="validation error")
-    right.plot(alphas, (augmented - plain) / tau, ":", color=INK, label="between the curves")
+    right.plot(
+        alphas, (augmented - plain) / tau, ":", color=INK, label="bound from the solid curves"
+    )
     bound = (chord - tangents) / tau
-    right.plot(cell, bound, color=proven, label="between the dashed lines")
+    right.plot(cell, bound, color=proven, label="bound from the dashed lines")
     right.fill_between(cell, 0, bound, color=proven, alpha=0.2, linewidth=0)
     right.set(ylabel="error", ylim=(0, None))
     add_legend(figure, columns=3)
