@@ -2,7 +2,8 @@
 # (several_parameters)=
 # # Two parameters at once
 #
-# The Elastic Net has two parameters: the strength $\alpha$, and the share $\ell$ of it, `l1_ratio`, that goes to the $\ell_1$ term.
+# The Elastic Net has two parameters: the strength $\alpha$ of the penalty, and the share $\ell$ of that strength that goes to the $\ell_1$ term.
+# We call $\ell$ the *ratio*, after its name `l1_ratio` in the code.
 # The usual practice is to try a few ratios, with a grid of $\alpha$ for each.
 # Can one certificate cover every ratio as well as every $\alpha$?
 # It can, and it needs no new bound, because {prf:ref}`thm-cv-lower-bound` holds on triangles as it does on intervals.
@@ -38,7 +39,7 @@ from stopwise.studies.chapters.several_parameters import (
 from stopwise.studies.checks import Claim
 from stopwise.studies.cross_validation import audit, shuffled_folds, simulate, small_fits
 
-diabetes, gasoline, leukemia = load_diabetes(), load_gasoline(), load_leukemia(leukemia_file)
+gasoline, leukemia = load_gasoline(), load_leukemia(leukemia_file)
 glue_values(low=low, rtol=rtol, tight=tight, n=n, p=p, draws=draws, probes=probes)
 glue_values(cell_probes=cell_probes, cover_probes=cover_probes, grid=100 * len(SEVEN))
 glue_values(seven=", ".join(f"{ratio:g}" for ratio in SEVEN))
@@ -47,22 +48,23 @@ glue_values(seven=", ".join(f"{ratio:g}" for ratio in SEVEN))
 # ## The plane of penalties
 #
 # The proof of {prf:ref}`thm-cv-lower-bound` needs the objective to be affine in the parameters.
-# It is not affine in $(\alpha, \ell)$, because it holds their product.
-# But it is affine in the two weights
+# The objective is not affine in $(\alpha, \ell)$, because it contains their product.
+# But it is affine in the weights of the $\ell_1$ term and of the ridge term,
 #
 # $$
 # \nu = \alpha \ell, \qquad \mu = \alpha (1 - \ell) / s ,
 # $$
 #
-# so we work in their plane.
+# so we work in the plane of $(\nu, \mu)$.
 # Here $s$ is the standard deviation of the response for the squared loss under `standardize=True`, and 1 otherwise.
-# The way back is $\alpha = \nu + s \mu$ and $\ell = \nu / \alpha$.
+# We can recover the original parameters as $\alpha = \nu + s \mu$ and $\ell = \nu / \alpha$.
 #
-# One ratio is a ray from the origin, and the Lasso is the ray $\mu = 0$.
+# The penalties with one fixed ratio form a ray from the origin, and those of the Lasso form the ray $\mu = 0$.
 # Whether the empty model is optimal depends on $\nu$ alone.
-# So every ratio's range starts at the same $\nu_{\max}$, and ends at the same share of it, $\nu_{\min}$.
+# So on every ray the range starts at the same value $\nu_{\max}$, where the model becomes empty, and it ends at the same smaller value $\nu_{\min}$.
 #
-# The search sweeps down a few rays, with the same values of $\nu$ on each.
+# The search starts with a sweep, which solves the problem at the same values of $\nu$ on each of a few rays.
+# As before, a solved penalty is a *node*.
 # Two neighbouring rays and two neighbouring values of $\nu$ enclose a trapezoid, which a diagonal cuts into two triangles.
 # The lemma says that these triangles leave nothing out, however they are split later.
 #
@@ -86,14 +88,18 @@ glue_values(seven=", ".join(f"{ratio:g}" for ratio in SEVEN))
 # ```
 #
 # With this lemma, {prf:ref}`thm-cv-certificate` holds for the whole range of ratios.
-# Each triangle carries its own proof, so a split need not be matched in the triangle across the edge.
-# If that one is split there later, it uses the same node.
+# The bound on a triangle uses only its own corners, so splitting a triangle does not force us to split its neighbour across that edge.
+# If the neighbour is split on that edge later, it reuses the same node.
 #
-# A triangle that fails is split on the edge along which its bound sags most, at the geometric mean of the two ends' $\alpha$.
+# A triangle whose bound is too low is split on the edge along which the bound dips most, at the geometric mean of the two ends' $\alpha$.
 # That need not be the longest edge, because the solution often changes far more slowly in one direction than in another.
+#
+# Here is a search on the diabetes data, over all the ratios from {glue:text}`low:g` to 1.
 
 # %%
-model = SafeElasticNetCV(l1_ratio_range=(low, 1), rtol=rtol, cv=shuffled_folds(diabetes, seed))
+diabetes = load_diabetes()
+folds = shuffled_folds(diabetes, seed)
+model = SafeElasticNetCV(l1_ratio_range=(low, 1), rtol=rtol, cv=folds)
 model = model.fit(diabetes.X, diabetes.y)
 
 # %% tags=["hide-input"]
@@ -117,24 +123,26 @@ glue_figure("surfaces", plot_surfaces({name: fits[name][0] for name in list(fits
 # Most of the triangles are crowded near the origin, because the range spans three decades.
 # ```
 #
-# `CVDisplay` spreads them out, with $\alpha$ and $\ell$ on logarithmic axes.
+# `CVDisplay` spreads the triangles out by putting $\alpha$ and $\ell$ on logarithmic axes.
+# The next figure shows the same search in that way, above a search for a Poisson model.
 #
 # ```{glue:figure} surfaces
 # :name: fig-several-surfaces
 # :alt: Two maps of the cross-validation error over the penalty and the ratio, each a slanted band cut into curved triangles. The triangles are smallest along a pale valley, where a star marks the chosen point.
 #
 # The error over both parameters, with the cells and the solved points.
-# The edges are the straight ones of the plane, and these axes bend all but those of constant $\ell$ or $\nu$.
-# Solved points that are no corners come from the search for `alpha_1se_`.
+# The edges are straight in the plane of $(\nu, \mu)$, but these axes bend them, except where $\ell$ or $\nu$ is constant.
+# The solved points that are not corners of a triangle come from the search for the one-standard-error penalty, `alpha_1se_`.
 # The colour only interpolates between solved points; what is proved is each cell's lower bound.
 # ```
 #
-# ## Is it true?
+# ## Is the certificate true?
 #
 # We repeat the checks of {ref}`certified_cv` on triangles, with the same independent solver, and {glue:text}`draws` simulated tables of {glue:text}`n` x {glue:text}`p` for each loss.
+# The first check is that the bound never exceeds the exact error, either on triangles that we make wide on purpose or in finished searches.
 # The wide triangles reach from the Lasso to a ratio of one half, so they have corners both with and without a ridge term.
-# Each gets {glue:text}`cell_probes` random penalties, and each finished search gets {glue:text}`probes`.
-# The controls are the same three wrong bounds.
+# We test each of them at {glue:text}`cell_probes` random penalties, and each finished search at {glue:text}`probes`.
+# The controls are the three wrong bounds of that chapter, which keep too little of the *slack*, the amount that the proven bound takes off the candidates' errors.
 
 # %% tags=["hide-input"]
 bound = Claim(
@@ -155,7 +163,7 @@ for version in WRONG:
 # %% [markdown]
 # Next, each of {glue:text}`cover_probes` random penalties of the range must lie in exactly one triangle, in every fit.
 # The control takes the edges to be straight in $(\alpha, \ell)$, as one would without the change of variables.
-# Slivers of the range are then left out.
+# Thin slivers of the range are then left out, and the check counts the penalties that are not in exactly one triangle.
 
 # %% tags=["hide-input"]
 cover = Claim(
@@ -170,11 +178,11 @@ slivers = sum(miscovered(fit, cover_probes, seed, parameters) for fit in models)
 cover.control(slivers, "edges straight in alpha and the ratio")
 
 # %% [markdown]
-# Last, the choice itself.
+# Last, we check the chosen pair of parameters.
 # The independent solver looks for the least error on a grid of both parameters, and zooms in on its best point.
 # We search the small tables again with `rtol` = {glue:text}`tight:g`, and the chosen pair's exact error must be within `rtol` of that least error.
 # The control is a search that trusts the bound with no slack.
-# So tight a search is slow for the multinomial loss, which you can add to `tight_losses`.
+# We leave out the multinomial loss, for which so tight a search is slow, but you can add it to the parameter `tight_losses`.
 
 # %% tags=["hide-input"]
 certificate = Claim(
@@ -191,9 +199,11 @@ certificate.control(max(trusting for _, trusting in excess.values()), "no slack"
 # %% [markdown]
 # ## What it costs
 #
-# The table counts nodes, at `rtol` = {glue:text}`rtol:g` and for ratios from {glue:text}`low:g` to 1.
-# The seven ratios are {glue:text}`seven`, searched with one joint certificate; for the squared loss, their count includes the kinks of the exact Lasso.
-# A grid of 100 penalties on each of them has {glue:text}`grid` points, and proves nothing.
+# For each loss and data set, the table gives the number of nodes that three searches need at `rtol` = {glue:text}`rtol:g`.
+# The first search uses the single ratio 0.5.
+# The second uses the seven ratios {glue:text}`seven`, with one joint certificate, and for the squared loss its count includes the kinks of the exact Lasso path.
+# The third covers the whole range of ratios from {glue:text}`low:g` to 1, and the last two columns say how many triangles it ends with and whether it is certified.
+# For comparison, a grid of 100 penalties for each of the seven ratios has {glue:text}`grid` points, and proves nothing.
 
 # %% tags=["hide-input"]
 compared = {name: compare(*pair) for name, pair in fits.items()}
@@ -205,23 +215,25 @@ glue_table("gain", [{"fit": name, **gain} for name, (_, gain) in compared.items(
 # :format: myst
 # ```
 #
-# A node is not the same work as a point of a grid.
-# It usually needs a second solve, for the augmented problem, but most of its solves are loose.
-# The range is dearest where the surface has a long and flat valley, because every cell along the valley must be proved to be no better.
+# A node does not take the same work as a point of a grid.
+# It usually needs a second solve, for the augmented problem, but most of its solves are only rough ones.
+# The whole range costs most where the error has a long and flat valley, because every cell along the valley must be proved to be no better than the best point.
+# There it can need more nodes than the grid has points.
 #
 # ## What it gains
 #
-# The next table gives the share by which the range lowers the least error found, against three smaller searches.
-# All of them stop within `rtol` of their own minimum, so a difference smaller than `rtol`, of either sign, means nothing.
+# Does searching the whole range find a lower error?
+# The next table gives the ratio that this search chooses, and the percentage by which its least error is below that of three smaller searches: the ratio 1 alone, the ratio 0.5 alone, and the seven ratios.
+# Every search stops within `rtol` of its own minimum, so a difference smaller than `rtol`, of either sign, means nothing.
 #
 # ```{glue:md} gain
 # :format: myst
 # ```
 #
 # The gain is often small.
-# It can pay to try more than one ratio, but seven ratios leave almost nothing between them.
+# Trying more than one ratio can pay, but the whole range gains almost nothing over seven ratios.
 # Where the valley is flat the chosen ratio is poorly determined, so do not read much into its value.
-# What the range adds is the proof that no ratio was missed, and one less list to choose.
+# What the range adds is a proof that no ratio was missed, and it saves you from choosing a list of ratios.
 #
 # ## What to take away
 #
@@ -235,7 +247,10 @@ glue_table("gain", [{"fit": name, **gain} for name, (_, gain) in compared.items(
 # Prove that the point a share $t$ of the way along the straight edge between them has
 #
 # $$
-# \alpha = (1 - t) \alpha_0 + t \alpha_1, \qquad \ell = \ell_0 + (\ell_1 - \ell_0) \frac{t \alpha_1}{\alpha} .
+# \begin{aligned}
+# \alpha &= (1 - t) \alpha_0 + t \alpha_1, \\
+# \ell &= \ell_0 + (\ell_1 - \ell_0) \frac{t \alpha_1}{\alpha} .
+# \end{aligned}
 # $$
 #
 # Deduce that the point with the mean $\alpha$ and the mean $\ell$ is on that edge only if the nodes share $\alpha$ or $\ell$.
@@ -244,7 +259,8 @@ glue_table("gain", [{"fit": name, **gain} for name, (_, gain) in compared.items(
 # :class: dropdown
 #
 # Along the edge $\nu$ and $\mu$ are affine in $t$, and so is $\alpha = \nu + s \mu$.
-# Then $\alpha \ell = \nu = (1 - t) \alpha_0 \ell_0 + t \alpha_1 \ell_1 = \alpha \ell_0 + t \alpha_1 (\ell_1 - \ell_0)$, and we divide by $\alpha$.
+# Then $\alpha \ell = \nu$ equals $(1 - t) \alpha_0 \ell_0 + t \alpha_1 \ell_1$.
+# We rewrite this as $\alpha \ell_0 + t \alpha_1 (\ell_1 - \ell_0)$, and divide by $\alpha$.
 #
 # If $\alpha_0 \ne \alpha_1$, the mean $\alpha$ is reached only at $t = 1/2$.
 # There $\ell$ is a share $\alpha_1 / (\alpha_0 + \alpha_1) \ne 1/2$ of the way from $\ell_0$ to $\ell_1$, which is their mean only if they are equal.

@@ -44,15 +44,15 @@ def compare(model: Any, data: Dataset) -> tuple[dict[str, object], dict[str, obj
         refit(model, data, l1_ratio_range=None, l1_ratio=ratios) for ratios in (SEVEN, 0.5, 1.0)
     )
     cost = {
-        "`l1_ratio=0.5`": half.n_solves_,
+        "ratio 0.5": half.n_solves_,
         "seven ratios": seven.n_solves_,
         "the whole range": model.n_solves_,
         "triangles": len(model.cv_surface_.cells),
         "certified": "yes" if model.certified_ else "no",
     }
-    others = {"over 1": lasso, "over 0.5": half, "over seven ratios": seven}
+    others = {"gain on ratio 1": lasso, "gain on ratio 0.5": half, "gain on seven ratios": seven}
     gain = {
-        name: f"{100 * (1 - model.cv_min_error_ / other.cv_min_error_):.2f}%"
+        name: f"{100 * (1 - model.cv_min_error_ / other.cv_min_error_):z.2f}%"
         for name, other in others.items()
     }
     return cost, {"chosen ratio": f"{model.l1_ratio_:.2f}", **gain}
