@@ -49,9 +49,9 @@ def grid_losses(data: Dataset, shuffles: int, seed: int) -> dict[str, object]:
     fine, coarse = 100 * np.maximum(np.max(losses, axis=0), 0)
     return {
         "data": data.name,
-        "100 points": f"{fine:.3f}%",
-        "10 points": f"{coarse:.2f}%",
-        "other folds": f"{100 * (max(least) / min(least) - 1):.1f}%",
+        "grid of 100": f"{fine:.3f}%",
+        "grid of 10": f"{coarse:.2f}%",
+        "other shuffle": f"{100 * (max(least) / min(least) - 1):.1f}%",
     }
 
 
