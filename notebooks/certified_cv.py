@@ -139,7 +139,7 @@ glue_figure("idea", plot_idea(load_diabetes(), (0.04, 0.4), tau, seed))
 # $$
 # \begin{aligned}
 # & D(\theta, \tau, \lambda) = \inf_{u, w, b} \Bigl[ \sum_i a_i f_i(u_i) \\
-# & \quad + g_\lambda(w) + \theta^\top (u - Zw - Ub) \Bigr] .
+# & \quad {} + g_\lambda(w) + \theta^\top (u - Zw - Ub) \Bigr] .
 # \end{aligned}
 # $$ (eq-cv-dual)
 #
@@ -514,7 +514,7 @@ glue_values(solves=model.n_solves_, sweep=sweep)
 #
 # The order in which the penalties were solved.
 # After a sweep of {glue:text}`sweep` points, the search proves the cells nearest to the best error first, and then works outwards.
-# The last few solves are no part of the proof: they look for `alpha_1se_`, the largest penalty whose error is within one standard error of the best.
+# The last few solves are no part of the proof: they look for `alpha_1se_`, a larger penalty whose error is still within one standard error of the best.
 # ```
 #
 # ## Is the bound true?
@@ -556,7 +556,7 @@ glue_table("wide", rows)
 
 # %% [markdown]
 # The table has a row for each loss, and a column for the proven bound and for each control.
-# Each cell is the largest ratio of that bound to the exact error, so a value above 1 shows that the bound is false.
+# Each entry is the largest ratio of that bound to the exact error, so a value above 1 shows that the bound is false.
 #
 # ```{glue:md} wide
 # :format: myst
@@ -620,7 +620,7 @@ certificate.control(max(trusting for _, trusting in excess.values()), "no slack"
 # We run it with bilateral steps and with each penalty's own $\mu$, which both make the grid smaller.
 # We give both methods the same split, the same Elastic Net and the same three decades of penalties.
 # The grid's tolerance `eps_v` is on the norm of the validation residual, so we set it to the change in that norm that would change the best squared error by the share `rtol`.
-# These grids are too large to solve, so `validation_path` refuses them, and we report its estimates of their sizes.
+# We do not solve these grids: their sizes are the estimates that `validation_path` reports when it refuses a grid as too large.
 
 # %%
 tables = (leukemia, gasoline, diabetes) if wide_tables else (diabetes,)
@@ -630,7 +630,7 @@ counts = [solve_counts(d, r, seed) for d in tables for r in rtols]
 glue_table("counts", counts)
 
 # %% [markdown]
-# The table gives the number of penalties that each method solves, for each data set and tolerance.
+# The table gives the number of penalties that each method needs, for each data set and tolerance.
 #
 # ```{glue:md} counts
 # :format: myst

@@ -181,7 +181,7 @@ glue_figure("twins", plot_twins(twins.shares, twins.errors, twins.reported, "dia
 # $$
 # \begin{aligned}
 # & (1 - t) \lVert e_0 \rVert^2 + t \lVert e_1 \rVert^2 \\
-# & \quad - t (1 - t) \lVert e_1 - e_0 \rVert^2 .
+# & \quad {} - t (1 - t) \lVert e_1 - e_0 \rVert^2 .
 # \end{aligned}
 # $$
 #
@@ -297,7 +297,7 @@ minimum.control(abs(planted.cv_paths_[0].errors.min() / known - 1), "the best ki
 #
 # To check the theorem, we cut the leukemia path into stretches of {glue:text}`stretch` segments, with knots at the ends only.
 # No ratio, at a kink or halfway between two, may exceed its bound by more than $10^{-9}$.
-# The bound is tight only for a column that points along the deviation $r - \bar r$, and real columns seldom do.
+# The bound can be tight only for a column that points along the residual's deviation from its interpolation, and real columns seldom do.
 # So for each stretch we also build a column that points along the deviation and is orthogonal to the residuals at the two knots.
 # The control halves $\delta$ for that column.
 

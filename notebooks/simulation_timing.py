@@ -2,7 +2,7 @@
 # (simulation_timing)=
 # # What the five methods cost
 #
-# {ref}`The last chapter <simulation_study>` compared the accuracy of five methods.
+# {ref}`The previous chapter <simulation_study>` compared the accuracy of five methods.
 # The reason to stop early is to save time, so how much does it save, once the noise estimate is paid for?
 
 # %% tags=["parameters"]

@@ -35,7 +35,7 @@ glue_figure("paths", study.plot_paths(load_diabetes()))
 #
 # Centre $y$ and the columns, and scale each column to $\lVert x_j \rVert_n = 1$.
 # The estimator, `EarlyStoppedBoosting`, does this for you.
-# In this chapter, $\nu$ is the share of a full step that we take, and $g_j$ is a correlation and not the gain of the last chapter.
+# In this chapter, $\nu$ is the share of a full step that we take, and $g_j$ is a correlation and not the gain of the previous chapter.
 #
 # ```{prf:algorithm} Boosting with small steps
 # :label: alg-small-steps

@@ -120,7 +120,8 @@ glue_table("sizes", table_rows(table, "n x p", "g"))
 # This is in the spirit of forward selection with a false-discovery penalty {cite:p}`benjaminigavrilov2009`.
 #
 # With an intercept, step $k$ leaves $d_k = n - 1 - k$ degrees of freedom.
-# If the noise is Gaussian and we add a useless column that was fixed in advance, the ratio $r_k^2 / r_{k-1}^2$ has the law $\mathrm{Beta}(d_k / 2, 1 / 2)$.
+# Suppose that only Gaussian noise is left to fit, and that we add a useless column without looking at $y$.
+# Then the ratio $r_k^2 / r_{k-1}^2$ has the law $\mathrm{Beta}(d_k / 2, 1 / 2)$.
 # Let $Q_k$ be the quantile function of that law.
 # The *gain* and the *price* of step $k$ are
 #
@@ -338,7 +339,8 @@ glue_values(rescued=np.mean(~light["empty"] & ~light["first step pays"]))
 # Every rule runs as `EarlyStoppedOMP(rule=...)`, with an intercept, and is scored against the best of the first {glue:text}`oracle_steps` steps.
 #
 # The default rule's median relative efficiency over {glue:text}`runs` runs must be at least 0.8 in each main regime, and 0.7 in each hard one.
-# These thresholds, or *bars*, are easy to clear: to get a control that fails, we have to raise the constant 0.1 in $a_k$ all the way to 1.
+# We call these thresholds *bars*, and the check reports the smallest margin by which a median clears its bar.
+# The bars are easy to clear: to get a control that fails, we have to raise the constant 0.1 in $a_k$ all the way to 1.
 # So we add a second check, that the median is at least 0.85 in the regimes with $s = 90$.
 # That bar was chosen after the results were known.
 # Its control is a price that never falls, with $a_k = 0.1$ at every step as in Bonferroni's correction.
