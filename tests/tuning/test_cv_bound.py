@@ -8,7 +8,7 @@ import pytest
 from problems import LOSS_NAMES
 from tuning.probe_bounds import ACCURACY, random_case
 
-from stopwise.solvers.proximal.solver import Start
+from stopwise.solvers.proximal.points import Start
 from stopwise.tuning.cv import bound, fold_group
 from stopwise.tuning.cv.nodes import Node, Nodes
 from stopwise.tuning.cv.search import Search

@@ -12,7 +12,7 @@ import numpy as np
 
 from stopwise._numeric import Floats, Indices, read_only
 from stopwise.design.inputs import Data
-from stopwise.design.passes import gather_into
+from stopwise.design.passes import weighted_gram
 
 _WORST_CONDITION = 1e6
 """The scaled covariance matrix must have no eigenvalue under the inverse of this."""
@@ -22,9 +22,6 @@ _WORST_OFFSET = 1e4
 
 _SMALL = 20_000
 """A matrix with no more entries than this is not worth restating."""
-
-_CHUNK_ENTRIES, _LEAST_CHUNK_ROWS = 2**16, 512
-"""Rows are copied in chunks that stay in the cache, yet are long enough for BLAS."""
 
 
 def compress(data: Data, blocks: Indices | None = None) -> tuple[Data, Indices]:
@@ -104,13 +101,5 @@ def _equivalent(moments: Floats, origin: Floats, size: Floats) -> Floats | None:
 
 def _products(data: Data, rows: Indices, origin: Floats) -> Floats:
     """Return the weighted products of the columns of ``[X, y] - origin`` and a constant."""
-    q = len(origin)
-    moments, step = np.zeros((q + 1, q + 1)), max(_CHUNK_ENTRIES // q, _LEAST_CHUNK_ROWS)
-    columns, ones = np.arange(q - 1), np.ones(q - 1)
-    for start in range(0, len(rows), step):
-        some = rows[start : start + step]
-        root, chunk = np.sqrt(data.weights[some]), np.empty((q + 1, len(some)))
-        gather_into(data.X, some, columns, origin, ones, root, chunk)
-        chunk[q - 1], chunk[q] = (data.y[some] - origin[-1]) * root, root
-        moments += chunk @ chunk.T
-    return moments
+    extra = np.vstack([data.y[rows] - origin[-1], np.ones(len(rows))])
+    return weighted_gram(data.X, rows, origin[:-1], extra, np.sqrt(data.weights[rows]))

@@ -15,6 +15,9 @@ _MOST_STREAMED = 32
 _LEAST_THREADED = 4e7
 """From this many multiplications on, BLAS is faster if it has several threads."""
 
+_CHUNK_ENTRIES, _LEAST_CHUNK_ROWS = 2**16, 512
+"""Rows are copied in chunks that stay in the cache, yet are long enough for BLAS."""
+
 _BAND = 128
 """So many rows are few enough for the address cache, and enough to write in streams."""
 
@@ -85,6 +88,24 @@ def _multiply_sparse(vectors: Floats, X: Matrix) -> Floats:
     data, indices, indptr = map(read_only, (X.data, X.indices, X.indptr))
     stream.by_entries(vectors, data, indices, indptr, out)
     return out
+
+
+def weighted_gram(X: Floats, rows: Indices, origin: Floats, extra: Floats, root: Floats) -> Floats:
+    """Return the Gram matrix of ``X[rows] - origin`` and of more columns, times root weights.
+
+    X is dense. ``extra`` has one of the further columns in each row, and like ``root`` it holds
+    only the entries of ``rows``.
+    """
+    p, size = X.shape[1], X.shape[1] + len(extra)
+    gram, step = np.zeros((size, size)), max(_CHUNK_ENTRIES // size, _LEAST_CHUNK_ROWS)
+    columns, ones = np.arange(p), np.ones(p)
+    for start in range(0, len(rows), step):
+        some = slice(start, start + step)
+        chunk = np.empty((size, len(rows[some])))
+        gather_into(X, rows[some], columns, origin, ones, root[some], chunk)
+        chunk[p:] = extra[:, some] * root[some]
+        gram += chunk @ chunk.T
+    return gram
 
 
 def gather(X: Matrix, rows: Indices, columns: Indices) -> Matrix:

@@ -4,7 +4,7 @@ The loss is a convex function of the predictor :math:`\eta` on the rows of X. Mi
 called the residual. A ``Loss`` holds what Python needs to know, and its ``Rows`` what kernels do.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, ClassVar, Protocol
 
@@ -112,9 +112,24 @@ class Loss:
         """Return the predictor above which a row's loss would swamp a sum of the others."""
         return np.inf
 
+    def curvature(self, rows: Rows, f: int, predictor: Floats) -> Floats:
+        """Return the second derivatives of set f at a predictor."""
+        residual, curvature = np.zeros((2, len(predictor)))
+        alone = self.rows(rows.y[f : f + 1], rows.weights[f : f + 1])
+        evaluate_all(alone, predictor[None], residual, curvature, np.empty(1))
+        return curvature
+
     def hessian(self, directions: Floats, curvature: Floats, outputs: int) -> Floats:
         """Return the loss's Hessian in some directions, one in each row."""
-        return directions * curvature @ directions.T
+        hessian = np.zeros((len(directions), len(directions)))
+        for contrast, weights in self.contrasts(curvature, outputs):
+            along = contrast @ directions.reshape(len(directions), -1, len(weights))[:, :outputs]
+            hessian += along * weights @ along.T
+        return hessian
+
+    def contrasts(self, curvature: Floats, outputs: int) -> Iterator[tuple[Floats, Floats]]:
+        """Yield pairs (a, h), such that row i's Hessian in its predictors sums ``h[i] a a'``."""
+        yield np.ones(1), curvature
 
     def check_empty(self, values: Floats) -> None:
         """Refuse training sets whose empty models have these losses, if no fit can follow."""

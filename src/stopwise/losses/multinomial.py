@@ -8,6 +8,8 @@ A vector holds one block of rows for each class, and one more block that is left
 curvature written here is p, and the solver subtracts :math:`p p^\top`; see ``ClassColumns``.
 """
 
+from collections.abc import Iterator
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -115,9 +117,8 @@ class Multinomial(Loss):
             )
         return super().targets(design, y)
 
-    def hessian(self, directions: Floats, curvature: Floats, outputs: int) -> Floats:
-        blocks = directions.reshape(len(directions), outputs + 1, -1)[:, :-1]
-        weights = curvature.reshape(outputs + 1, -1)[:-1]
-        means = (blocks * weights).sum(axis=1) / np.maximum(weights.sum(axis=0), 1e-300)
-        centred = (blocks - means[:, None]).reshape(len(directions), -1)
-        return super().hessian(centred, weights.ravel(), outputs)
+    def contrasts(self, curvature: Floats, outputs: int) -> Iterator[tuple[Floats, Floats]]:
+        weights, classes = curvature.reshape(outputs + 1, -1)[:-1], np.eye(outputs)
+        total = np.maximum(weights.sum(axis=0), 1e-300)
+        for c, d in combinations(range(outputs), 2):
+            yield classes[c] - classes[d], weights[c] * weights[d] / total

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from stopwise._numeric import Floats
 from stopwise.design.inputs import ColumnChoice, Matrix
-from stopwise.solvers.proximal.solver import Start
+from stopwise.solvers.proximal.points import Start
 from stopwise.tuning.problem import path_problem
 from stopwise.tuning.steps import Certificate, proven_error
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from stopwise._numeric import Floats, Indices
 from stopwise._progress import Tick
-from stopwise.solvers.proximal.solver import Solution, Solver
+from stopwise.solvers.proximal.points import Solution
+from stopwise.solvers.proximal.solver import Solver
 from stopwise.tuning.steps import Certificate, Precision, bound_between, uniform_ratio
 
 SOLVE_SHARE = 0.1

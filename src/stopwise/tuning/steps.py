@@ -11,7 +11,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import sqrt
 
-from stopwise.solvers.proximal.solver import Solution, Solver
+from stopwise.solvers.proximal.points import Solution
+from stopwise.solvers.proximal.solver import Solver
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,8 @@ from stopwise.design.inputs import (
     refuse_non_finite,
 )
 from stopwise.design.view import View
-from stopwise.solvers.proximal.solver import Solution, Solver
+from stopwise.solvers.proximal.points import Solution
+from stopwise.solvers.proximal.solver import Solver
 from stopwise.tuning.grids import Grid
 from stopwise.tuning.problem import check_l1_ratio, check_range, path_problem
 from stopwise.tuning.safe_path import SafePath, tabulate

@@ -153,6 +153,8 @@ class Pool:
         Negative for a column that is not yet loaded. The means of tied columns follow those of X.
     ties : dict
         For each design that has ties, the place of its first mean, and the ties.
+    centre : ndarray
+        What is subtracted from each column.
     length : int
         The number of rows, rounded up to whole cache lines.
     """
@@ -161,11 +163,11 @@ class Pool:
         self.X = X = designs[0].X
         n, p = X.shape
         self.length = n + -n % LINE
-        self._centre, spread = np.zeros(p), np.full(p, np.inf)
+        self.centre, spread = np.zeros(p), np.full(p, np.inf)
         # An outlier moves the mean of the training sets that hold it, and widens their spread.
         for design in designs:
             closer = (design.spread < spread) & (design.spread > 0)
-            np.copyto(self._centre, design.centre, where=closer)
+            np.copyto(self.centre, design.centre, where=closer)
             np.copyto(spread, design.spread, where=closer)
         self.ties, width = dict[Design, tuple[int, Ties]](), p
         for design, found in zip(designs, ties, strict=False):
@@ -183,17 +185,17 @@ class Pool:
         (n, p), table, used = self.X.shape, aligned(len(self.slots), self.length), 0
         for mix in mixes:
             members = np.unique(mix.indices)
-            centred = self.X.T[members] - self._centre[members, None]
+            centred = self.X.T[members] - self.centre[members, None]
             table[used : used + mix.shape[1], :n] = mix[members].T @ centred
             used += mix.shape[1]
         self.slots[:p], self.slots[p:] = -1, np.arange(used)
         return DenseColumns(table, self.slots)
 
     def _sparse(self, mixes: list[Any], spread: Floats) -> SparseColumns:
-        X, full = self.X, np.abs(self._centre) > _FULL * spread
+        X, full = self.X, np.abs(self.centre) > _FULL * spread
         if full.any():
             ones = sparse.csc_array(np.ones((X.shape[0], 1)))
-            X = X - ones @ sparse.csc_array(full * self._centre[None])
+            X = X - ones @ sparse.csc_array(full * self.centre[None])
         if mixes:
             X = sparse.hstack([X, X @ sparse.hstack(mixes)], format="csc")
         return SparseColumns(X.data.copy(), X.indices.astype(np.uint32), X.indptr.astype(np.uintp))
@@ -212,5 +214,5 @@ class Pool:
             new = np.flatnonzero(marked & (self.slots[:p] < 0))
             self._used += len(new)
             table, ones = self.columns.table[used : self._used], np.ones(max(n, len(new)))
-            passes.gather_into(self.X, np.arange(n), new, self._centre[new], ones, ones, table)
+            passes.gather_into(self.X, np.arange(n), new, self.centre[new], ones, ones, table)
             self.slots[new] = np.arange(used, self._used)

@@ -103,8 +103,8 @@ class Scratch(NamedTuple):
         )
 
 
-@inner
-def _minimise(
+@kernel
+def minimise(
     model: Quadratic, w: Floats, memo: Memo, scratch: Scratch, goal: float, patience: float
 ) -> tuple[int, float]:
     """Minimise the model from w, into the descent's first iterate.
@@ -253,7 +253,7 @@ def improve(
                 memo.size[0] = 0
             if steps == 0 or not is_quadratic:
                 expand(model, frame, scratch.norms)
-            sweeps, time = _minimise(model, w, memo, scratch, goal, patience[f])
+            sweeps, time = minimise(model, w, memo, scratch, goal, patience[f])
             # Problems along a path are alike, so a descent that ran out shortens the next one.
             share = patience[f] * (0.5 if sweeps < 0 else 2.0)
             patience[f] = (

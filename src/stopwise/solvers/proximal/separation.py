@@ -12,7 +12,6 @@ import numpy as np
 
 from stopwise._numeric import Floats, aligned
 from stopwise.losses import Loss, Rows
-from stopwise.losses.base import evaluate_all
 from stopwise.solvers.proximal.stack import Stack
 
 _FLAT = 1e-11
@@ -44,10 +43,8 @@ def separate(stack: Stack, loss: Loss, rows: Rows, predictor: Floats) -> Separat
     regular, coordinates = basis, np.zeros(basis.shape[:2])
     if loss.is_quadratic or basis.shape[1] < 2:
         return Separation(basis, coordinates)
-    residual, curvature = np.empty((2, predictor.shape[1]))
     for f, directions in enumerate(basis):
-        own = loss.rows(rows.y[f : f + 1], rows.weights[f : f + 1])
-        evaluate_all(own, predictor[f : f + 1], residual, curvature, np.empty(1))
+        curvature = loss.curvature(rows, f, predictor[f])
         sizes, axes = np.linalg.eigh(loss.hessian(directions, curvature, stack.outputs))
         flat = sizes < _FLAT * sizes[-1]
         along = axes[:, flat].T @ stack.coordinates(f, rows.weights[f], predictor[f])

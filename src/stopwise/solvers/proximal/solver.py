@@ -6,7 +6,8 @@ the gap of the whole problem, and screens out columns that are provably zero at 
 Several training sets advance together, and share that pass.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,63 +17,15 @@ from stopwise.losses import Loss, Rows
 from stopwise.penalty import Penalty
 from stopwise.solvers.proximal.memo import Memo
 from stopwise.solvers.proximal.newton import MAX_GRAM, Scratch, improve
+from stopwise.solvers.proximal.points import Solution, Start
 from stopwise.solvers.proximal.separation import separate
 from stopwise.solvers.proximal.stack import Stack
+from stopwise.solvers.proximal.tall import TallSteps, is_tall
 from stopwise.solvers.proximal.working_set import GOAL_SHARE, UNKNOWN, certify, select
 
 _MOST_ROUNDS = 500
 _SPARE = 64
 """Scratch arrays grow by half, and by this many columns more."""
-
-
-@dataclass(frozen=True)
-class Start:
-    """A primal point for each training set, with a forecast of the optimum's correlations."""
-
-    coefs: Floats
-    predictor: Floats
-    correlations: Floats
-
-    def towards(self, other: "Start", t: float) -> "Start":
-        """Return the point a share t of the way to another."""
-        return Start(
-            self.coefs + t * (other.coefs - self.coefs),
-            self.predictor + t * (other.predictor - self.predictor),
-            self.correlations + t * (other.correlations - self.correlations),
-        )
-
-
-@dataclass(frozen=True)
-class Solution(Start):
-    """Primal points with their certificates. Every array has one row for each training set.
-
-    Attributes
-    ----------
-    coefs, correlations : ndarray of shape (K, p)
-        The coefficients of Z, and the products of its columns with ``residual``.
-    predictor, residual : ndarray
-        The residual is minus the loss's gradient, and is orthogonal to the unpenalised directions.
-    value : ndarray of shape (K,)
-        The loss.
-    scale : ndarray of shape (K,)
-        The dual point is ``scale * residual``.
-    penalty_gap, gap : ndarray of shape (K,)
-        The penalty's share of the duality gap at ``alpha``, and the whole gap.
-    """
-
-    alpha: float
-    residual: Floats
-    value: Floats
-    scale: Floats
-    penalty_gap: Floats
-    gap: Floats
-
-    def extended(self, other: "Solution", alpha: float) -> Start:
-        """Follow the line through two solutions to alpha, as the path is nearly linear."""
-        span = other.alpha - self.alpha
-        return self.towards(
-            other, min(max((alpha - self.alpha) / span, -1.0), 1.0) if span else 0.0
-        )
 
 
 class Solver:
@@ -103,6 +56,7 @@ class Solver:
         self._working = np.zeros(self.sets.scales.shape, dtype=np.intp)
         self._scores, self._missing = np.zeros(stack.p), np.zeros(self._working.size, dtype=np.intp)
         self._unknown = np.full(len(targets), UNKNOWN)
+        self._is_tall = is_tall(stack, loss)
         self.release()
         nothing, self.flat = np.zeros(self._working.shape), np.zeros(self.sets.basis.shape[:2])
         empty = self.solve(np.inf, np.inf, Start(nothing, self.offset(), nothing))
@@ -155,6 +109,7 @@ class Solver:
         self._passing = Memo.empty(1, places)
         self._patience, self._capacity = np.ones(count), -1
         self._scratch: Any = None
+        self._tall = TallSteps(self.stack, self.loss) if self._is_tall else None
 
     def solve(
         self,
@@ -169,9 +124,25 @@ class Solver:
         An infinite target certifies the start as it is, but for its unpenalised coordinates.
         Another penalty for a unit of alpha, or other weights, can stand in for the solver's own.
         """
+        penalty, rows = (penalty or self.penalty).times(alpha), rows or self.rows
+        rounds = partial(self._rounds, alpha, penalty, rows)
+        if self._tall and np.min(target) < np.inf and self._tall.pays(start, penalty):
+            certified, targets = partial(rounds, np.inf), np.broadcast_to(target, len(rows.y))
+            start, finished = self._tall.solve(certified, start, penalty, rows, targets)
+            if finished:
+                return start
+        return rounds(target, start)
+
+    def combine(self, coefs: Floats) -> Floats:
+        """Return the predictors of coefficients of shape (K, p), as a start needs them."""
+        return (self.stack.predict if self._tall else self.stack.combine)(coefs) + self.offset()
+
+    def _rounds(
+        self, alpha: float, penalty: Penalty, rows: Rows, target: Floats | float, start: Start
+    ) -> Solution:
         stack, sets, loss = self.stack, self.sets, self.loss
-        penalty, lasting = (penalty or self.penalty).times(alpha), loss.is_quadratic and not rows
-        rows, coefs, correlations = rows or self.rows, start.coefs.copy(), start.correlations
+        lasting = loss.is_quadratic and rows is self.rows
+        coefs, correlations = start.coefs.copy(), start.correlations
         predictor, residual = aligned(*start.predictor.shape), aligned(*start.predictor.shape)
         predictor[:], self._passing.size[:] = start.predictor, 0
         progress = self._unknown.copy()

@@ -93,6 +93,17 @@ class Stack:
         _combine(self.columns, self.sets.places, coefs * self.sets.scales, predictors)
         return predictors
 
+    def predict(self, coefs: Floats) -> Floats:
+        """Do the same in one pass over a dense X without ties, and load no column."""
+        pool, count = self.pool, len(coefs)
+        raw = (coefs * self.sets.scales).reshape(count * self.outputs, -1)
+        fits = passes.multiply(raw, pool.X.T)
+        fits -= (raw @ pool.centre)[:, None]
+        predictors = np.zeros((count, self.sets.basis.shape[2]))
+        blocks = predictors.reshape(count, -1, pool.length)
+        blocks[:, : self.outputs, : len(pool.X)] = fits.reshape(count, self.outputs, -1)
+        return predictors
+
     def products(self, vectors: Floats) -> Floats:
         """Return the vectors' products with the pool's columns, which ``scales`` must multiply.
 

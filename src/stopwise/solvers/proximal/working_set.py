@@ -29,7 +29,7 @@ GOAL_SHARE = 0.8
 """A round aims for this share of the gap wanted, since other columns may add to it."""
 
 _MOST_STALLS = 4
-_NEAR = 0.95
+NEAR = 0.95
 """Only a column whose correlation has this share of the Lasso penalty is a candidate."""
 
 _EXTRA = 48
@@ -39,7 +39,7 @@ _NEARLY = 7 / 8
 _BISECTIONS = 60
 _ROUNDING = 1e-12
 _GAIN = 1e-15
-_LASSO_FLOOR = 1e-14
+LASSO_FLOOR = 1e-14
 """Without a ridge term the gap is linear in the solution's error, and rounding holds it here."""
 
 
@@ -89,7 +89,7 @@ def select(
         near = support = size = 0
         for j in range(len(w)):
             ids[near] = j
-            near += (w[j] != 0) | (abs(c[j]) > _NEAR * l1)
+            near += (w[j] != 0) | (abs(c[j]) > NEAR * l1)
         low, high = np.inf, -np.inf
         for t in range(near):
             j = ids[t]
@@ -138,7 +138,7 @@ def certify(
             status.least_objective, status.least_gap = objective, gap
         else:
             status.stalls += 1
-        at_rounding = penalty.ridge == 0 and gap <= _LASSO_FLOOR * objective
+        at_rounding = penalty.ridge == 0 and gap <= LASSO_FLOOR * objective
         if GOAL_SHARE * gap <= status.goal or at_rounding or status.stalls == _MOST_STALLS:
             status.finished = 1
         else:

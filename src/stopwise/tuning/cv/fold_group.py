@@ -12,7 +12,8 @@ from stopwise.losses import Loss, Rows
 from stopwise.losses.base import evaluate_all
 from stopwise.penalty import Penalty
 from stopwise.solvers.proximal.columns import Pool
-from stopwise.solvers.proximal.solver import Solution, Solver, Start
+from stopwise.solvers.proximal.points import Solution, Start
+from stopwise.solvers.proximal.solver import Solver
 from stopwise.solvers.proximal.stack import Stack
 from stopwise.tuning.cv.bound import Blend, Corners, Stations, survey
 from stopwise.tuning.cv.folds import Fold
@@ -213,7 +214,7 @@ class FoldGroup:
     def _restore(self, sparse: Sparse, penalty: Penalty, rows: Rows | None) -> Solution:
         coefs = np.zeros(self.stack.sets.scales.shape)
         coefs.put(sparse.places, sparse.values)
-        start = Start(coefs, self.stack.combine(coefs) + self.solver.offset(), coefs)
+        start = Start(coefs, self.solver.combine(coefs), coefs)
         return self.solver.solve(1.0, np.inf, start, penalty, rows)
 
     def _adopt(self, point: FoldPoint, dual: Floats, correlations: Floats, scale: Any) -> None:

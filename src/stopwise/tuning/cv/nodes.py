@@ -17,7 +17,7 @@ import numpy as np
 from stopwise._numeric import Floats
 from stopwise.design.stream import VECTORS
 from stopwise.penalty import Penalty
-from stopwise.solvers.proximal.solver import Start
+from stopwise.solvers.proximal.points import Start
 from stopwise.tuning.cv.bound import Stations
 from stopwise.tuning.cv.curve import Point, Task
 from stopwise.tuning.cv.fold_group import FoldGroup, FoldPoint

@@ -11,7 +11,8 @@ from stopwise.design.inputs import check_number
 from stopwise.design.view import Design
 from stopwise.losses import Loss
 from stopwise.penalty import Penalty
-from stopwise.solvers.proximal.solver import Solution, Solver
+from stopwise.solvers.proximal.points import Solution
+from stopwise.solvers.proximal.solver import Solver
 from stopwise.solvers.proximal.stack import Stack
 from stopwise.solvers.proximal.ties import twins_of
 from stopwise.tuning.cv.nodes import EXACT
