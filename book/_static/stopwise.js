@@ -25,12 +25,13 @@ function cueScrolling() {
   observer.observe(document.querySelector("article") ?? document.body);
 }
 
-// A line may break after a formula, which would leave its full stop or comma alone on the next.
+// A line may break after a formula, which would leave its full stop or hyphen on the next one.
 function keepPunctuation() {
   for (const math of document.querySelectorAll("article span.math")) {
     const text = math.nextSibling;
-    if (text?.nodeType === Node.TEXT_NODE && /^[.,;:?)]/.test(text.data)) {
-      text.splitText(text.data.match(/^[.,;:?)]+/)[0].length);
+    const marks = text?.nodeType === Node.TEXT_NODE && text.data.match(/^[-.,;:?)]+/);
+    if (marks) {
+      text.splitText(marks[0].length);
       math.append(text);
     }
   }
