@@ -88,8 +88,6 @@ glue_values(ratio=ratio, runs=runs)
 #
 # With $n = 2$ and $p = 3$ we can draw the feasible set.
 # Each column confines $\theta$ to the strip $\lvert x_j^\top \theta \rvert \le 1$, and the three strips cut out a hexagon.
-#
-# The folded cell at the top of the page imports the functions that we call, and the box at the end lists the parameters.
 
 # %%
 X = np.array([[1.0, 0.5, -0.5], [0.0, 0.9, 0.8]])

@@ -120,7 +120,7 @@ glue_values(tol=tol, probes=probes)
 # The two must agree to $10^{-10}$ of the empty model's objective.
 # The controls are two slips that an exact solution would hide: writing $H$ for $tH$, and leaving out $s$.
 #
-# The folded cell at the top of the page imports the functions that we call, with this chapter's experiments under the name `study`, and the box at the end lists the parameters.
+# In the code, `study` is the module that holds this chapter's experiments.
 
 # %%
 leukemia = load_leukemia(leukemia_file).standardized()

@@ -106,8 +106,6 @@ glue_values(share=share, runs=runs)
 # To check the theorem, we join the kinks of `lasso_path` by straight lines, and compare with an independent Newton solver at the middle of every segment.
 # The relative error of the coefficients must be at most $10^{-8}$.
 # The control leaves out a single kink, and we choose the kink, on either data set, whose omission causes the smallest error.
-#
-# The folded cell at the top of the page imports the functions that we call, and the box at the end lists the parameters.
 
 # %%
 leukemia, diabetes = load_leukemia(leukemia_file), load_diabetes()

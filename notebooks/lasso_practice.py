@@ -144,8 +144,6 @@ glue_values(folds=folds, grid_size=grid_size)
 #
 # - {glue:text}`table`, from {cite:t}`golub1999`: gene expression, and the type of leukemia coded 0 or 1. The talk uses the full table of 72 patients and 7129 genes.
 # - diabetes, from {cite:t}`efron2004`: age, sex, body mass index, blood pressure and six serum measurements of 442 patients, and the progression of the disease a year later.
-#
-# The folded cell at the top of the page imports the functions that we call, and the box at the end lists the parameters.
 
 # %%
 leukemia, diabetes = load_leukemia(leukemia_file), load_diabetes()

@@ -121,7 +121,7 @@ glue_values(tol=tol, probes=probes)
 # One control swaps the arguments of the divergence, which changes nothing to second order.
 # The other drops $\Delta$, which is zero at an exact solution.
 #
-# The folded cell at the top of the page imports the functions that we call, with this chapter's experiments under the name `study`, and the box at the end lists the parameters.
+# In the code, `study` is the module that holds this chapter's experiments.
 
 # %%
 leukemia = load_leukemia(leukemia_file).standardized()

@@ -8,8 +8,8 @@
 # Can one decision settle both the statistical error and the amount of computation?
 #
 # Early stopping is used throughout machine learning, but it has a theory in only a few cases.
-# There are positive results for conjugate gradients {cite:p}`blanchard2012`, for statistical inverse problems {cite:p}`blanchard2018a,blanchard2018b` and for kernel learning {cite:p}`celisse2021`.
-# There are negative results too: {cite:t}`blanchard2018a` show that a rule which cannot look at later steps may be less accurate than one which can.
+# There are positive results for conjugate gradients {cite:p}`blanchard2012`, for the truncated singular value decomposition {cite:p}`blanchard2018a`, for statistical inverse problems more widely {cite:p}`blanchard2018b` and for kernel learning {cite:p}`celisse2021`.
+# There are negative results too: the paper on the truncated decomposition shows that a rule which cannot look at later steps may be less accurate than one which can.
 #
 # {cite:t}`stankewitz2024` answers the question for data with more columns than rows, and for $L^2$-boosting, which builds a model by repeatedly fitting its residual by least squares.
 # The form of boosting studied there is orthogonal matching pursuit (OMP).

@@ -81,7 +81,8 @@ glue_values(
 #
 # ## Exercise
 #
-# How much of HDAIC's cost is left if we know in advance that 60 steps are enough?
+# Suppose that we knew in advance that 60 steps are enough for most of these signals.
+# How much of HDAIC's cost would be left?
 #
 # ```console
 # stopwise run simulation_timing -p steps 60
@@ -91,6 +92,6 @@ glue_values(
 # :class: dropdown
 #
 # Compare the rows "HDAIC" and "two-step" of the table.
-# HDAIC now takes no longer than the two-step rule, since its path is short and it needs no noise estimate.
+# HDAIC now takes less time than the two-step rule, since its path is short and it needs no noise estimate.
 # The merit of early stopping is that we do not have to know in advance how many steps are enough.
 # ```

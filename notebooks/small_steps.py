@@ -276,6 +276,6 @@ claim.control(ratios["OMP"], "OMP's full refit")
 # ## Further reading
 #
 # The main source of Part I is {cite:t}`stankewitz2024`.
-# For the discrepancy rule in simpler settings, read {cite:t}`blanchard2018a,blanchard2018b` on inverse problems, and {cite:t}`celisse2021` on kernel learning.
+# For the discrepancy rule in simpler settings, read {cite:t}`blanchard2018a` on the truncated singular value decomposition, the same authors on inverse problems more widely {cite:p}`blanchard2018b`, and {cite:t}`celisse2021` on kernel learning.
 # {cite:t}`temlyakov2000` treats greedy algorithms as a tool of approximation, and {cite:t}`buhlmann2006` studies boosting with many columns.
 # {cite:t}`ing2020` chooses the step by an information criterion, and {cite:t}`sunzhang2012` analyse the scaled Lasso, which gave us the noise level.

@@ -243,8 +243,6 @@ glue_figure("attained_bounds", plot_attained(shown))
 # What we can test sharply is that the package builds the grid that the theorem asks for.
 # We compute both neighbours' gaps $P - D$ from the definitions, and the smaller must be at most $\epsilon(\alpha)$.
 # The control again allows twice the gap.
-#
-# The folded cell at the top of the page imports the functions that we call, and the box at the end lists the parameters.
 
 # %%
 leukemia, diabetes = load_leukemia(leukemia_file), load_diabetes()

@@ -58,7 +58,7 @@ print(list(X.columns[omp.selected_]), omp.stop_reason_)
 # %% [markdown]
 # `selected_` holds the columns in the order in which they were chosen.
 # `stop_reason_` says why the run ended, and is usually the name of the stopping rule.
-# The default, the false-discovery rule, looks a few steps past the best one before it stops.
+# The default rule looks a few steps past the best one before it stops.
 # These data have only ten columns, so it runs out of columns first and the reason is `"full rank"`.
 # The rule still chooses which step to keep.
 #
@@ -138,7 +138,7 @@ for key, figure in zip(["cv", "stop", "path"], figures, strict=True):
 # :alt: The mean squared residual against the step of OMP. It falls fast and then levels off. A dashed line shows the rule's threshold, and a vertical line the step kept.
 #
 # {class}`~stopwise.StoppingDisplay` shows the residual after each step.
-# The false-discovery rule keeps the last step whose residual is under the dashed threshold.
+# The default rule keeps the last step whose residual is under the dashed threshold.
 # ```
 #
 # ```{glue:figure} path
@@ -235,7 +235,8 @@ print(cross_val_score(pipeline, gaps, y, cv=folds).round(2))
 # %%
 from sklearn.feature_selection import SelectFromModel
 
-selector = SelectFromModel(EarlyStoppedOMP(), threshold=np.finfo(float).tiny).fit(X, y)
+least = np.finfo(float).tiny
+selector = SelectFromModel(EarlyStoppedOMP(), threshold=least).fit(X, y)
 np.testing.assert_array_equal(selector.get_support(), omp.get_support())
 print(selector.get_feature_names_out())
 

@@ -13,7 +13,8 @@ _OPENING = """\
 (claims)=
 # Claims and checks
 
-Each claim has a criterion that is fixed before its experiment runs.
+Each claim has a criterion, which its notebook states before it runs the experiment.
+The criteria were not registered in advance, and some were chosen after seeing earlier runs.
 A control breaks an assumption or a rule on purpose, and must miss the same criterion.
 The book is not built if a check fails or a control passes.
 The values below come from the run that made these pages, with the `{profile}` profile.

@@ -337,8 +337,8 @@ class StoppingDisplay(_Display):
     """The mean squared residuals of OMP or boosting, against what the rule compared them with.
 
     The discrepancy and two-step rules stop at the first residual at or under the threshold, and the
-    two-step rule may then go back. The residual-ratio rule stops at the first at or over it. HDAIC
-    and the false-discovery and leave-one-out rules keep the last step that is under it.
+    two-step rule may then go back. The residual-ratio rule stops at the first at or over it. HDAIC,
+    OMP's default rule and boosting's leave-one-out rule keep the last step that is under it.
 
     Parameters
     ----------
@@ -378,9 +378,10 @@ class StoppingDisplay(_Display):
     def _draw(self, ax: "Axes") -> None:
         from stopwise.plotting.style import INK, METHODS
 
-        method = METHODS["fdr" if self.rule == "false-discovery" else self.rule]
+        is_default = self.rule == "false-discovery"
+        method = METHODS["fdr" if is_default else self.rule]
         shown = np.isfinite(self.thresholds) & (self.thresholds >= 0)
-        label = f"{self.rule}: {_THRESHOLDS[self.rule]}"
+        label = f"{method.label if is_default else self.rule}: {_THRESHOLDS[self.rule]}"
         ax.plot(self.residuals, "o-", color=INK, markersize=3, linewidth=1, label="residual")
         ax.plot(np.where(shown, self.thresholds, np.nan), "_--", **method.line(label=label))
         # An exact fit would stretch a log axis down to rounding error.

@@ -8,6 +8,7 @@ from typing import Any
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
 
 INK = "#222222"
 MUTED = "#999999"
@@ -87,6 +88,14 @@ def new_figure(
         panel.grid(color="#EBEBEB")
     panels[0].set_ylabel(ylabel)
     return figure, panels
+
+
+def plain_log_axis(panel: Axes) -> None:
+    """Give the y axis a log scale that is marked at 1, 2, 5, 10 and so on, in plain numbers."""
+    panel.set_yscale("log")
+    panel.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    panel.yaxis.set_major_formatter("{x:g}")
+    panel.yaxis.set_minor_formatter(NullFormatter())
 
 
 def add_legend(figure: Figure, *, columns: int = 4) -> None:

@@ -140,7 +140,7 @@ class Told:
 
 @dataclass(frozen=True)
 class Discrepancy:
-    """The discrepancy rule and, with `c_aic`, the second step.
+    """The discrepancy rule and, with `c_aic`, the step back.
 
     Both constants are multiples of the noise's variance, as in the theorems.
     """

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator
 
 from stopwise.plotting.displays import CVDisplay
-from stopwise.plotting.style import METHODS, add_legend, new_figure
+from stopwise.plotting.style import METHODS, add_legend, new_figure, plain_log_axis
 from stopwise.studies.exponents import THEORY, Sweep
 
 PENALTY_RATIO = r"penalty $\alpha / \alpha_{\max}$"
@@ -112,6 +112,9 @@ def plot_curves(models: Mapping[str, Any], *, ceiling: float | None = None) -> F
         panel.label_outer()
     if ceiling is None:
         panels[0].set_yscale("log")
+        low, high = panels[0].get_ylim()
+        if high < 100 * low:
+            plain_log_axis(panels[0])
     else:
         panels[0].set_ylim(0, ceiling)
     add_legend(figure, columns=3)

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from stopwise.datasets import Dataset
-from stopwise.plotting.style import INK, METHODS, MUTED, add_legend, new_figure
+from stopwise.plotting.style import INK, METHODS, MUTED, add_legend, new_figure, plain_log_axis
 from stopwise.studies.comparison import Scores
 from stopwise.studies.monte_carlo import Row
 
@@ -64,8 +64,5 @@ def plot_spectra(data: Dataset, selected: NDArray, *, method: str) -> Figure:
 
 def _steps_against_log(panel: Axes) -> None:
     panel.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-    panel.set_yscale("log")
-    panel.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-    panel.yaxis.set_major_formatter("{x:g}")
-    panel.yaxis.set_minor_formatter(NullFormatter())
+    plain_log_axis(panel)
     panel.margins(y=0.1)
