@@ -47,10 +47,6 @@ leukemia = load_leukemia(leukemia_file)
 
 # %% tags=["hide-input"]
 glue_values(cells=cells, probes=probes, stretch=stretch, table=leukemia.name)
-glue_figure(
-    "path",
-    plot_coefficients(lasso_path(diabetes.X, diabetes.y), diabetes.feature_names, diabetes.name),
-)
 
 # %% [markdown]
 # ## Assumptions
@@ -113,7 +109,14 @@ glue_figure(
 #
 # Swapping the coefficients of two equal columns gives a solution of the same norm, which by uniqueness is the same one.
 # ```
-#
+
+# %% tags=["hide-input"]
+glue_figure(
+    "path",
+    plot_coefficients(lasso_path(diabetes.X, diabetes.y), diabetes.feature_names, diabetes.name),
+)
+
+# %% [markdown]
 # ```{glue:figure} path
 # :name: fig-exact-cv-path
 # :alt: Ten coefficient curves against the penalty on a log axis. All are zero at the largest penalty, and leave zero one after another.

@@ -81,7 +81,6 @@ signals = list(efficiency.columns)
 glue_figure("decaying", plot_efficiencies(scores, signals[:3], COMPARED))
 glue_figure("sparse", plot_efficiencies(scores, signals[3:], COMPARED))
 glue_table("efficiency", method_rows(efficiency, COMPARED, ".2f"))
-glue_table("columns", method_rows(columns, ["oracle", "balanced-oracle", *COMPARED], "g"))
 lasso, hdaic = (scores["method"] == name for name in ("lasso-cv", "hdaic"))
 glue_values(
     samples=lasso.sum(),
@@ -146,7 +145,11 @@ for mistake in CONTROLS:
 # The next table shows why.
 # It gives the median number of columns that each method keeps, which for OMP is the number of steps and for the Lasso is the number of non-zero coefficients.
 # Its first two rows need the true signal: the best step has the least error, and the balanced oracle is the first step whose squared bias is at most its stochastic error.
-#
+
+# %% tags=["hide-input"]
+glue_table("columns", method_rows(columns, ["oracle", "balanced-oracle", *COMPARED], "g"))
+
+# %% [markdown]
 # ```{glue:md} columns
 # :format: myst
 # ```

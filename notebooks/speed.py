@@ -19,27 +19,6 @@ from stopwise.plotting import glue_figure, glue_table, glue_values
 from stopwise.studies.chapters import speed
 
 bench = speed.Benchmark(results_file)
-models = "Lasso", "Elastic Net", "logistic"
-for key, jobs in [("defaults", speed.DEFAULTS), ("equal", speed.EQUAL_RANGES)]:
-    panels = {model: bench.of(job) for model, job in zip(models, jobs, strict=True)}
-    glue_figure(f"{key}_figure", speed.plot_ratios(panels))
-for key, jobs in [
-    ("defaults", speed.DEFAULTS),
-    ("equal", speed.EQUAL_RANGES),
-    ("further", speed.AGAINST_GLMNET),
-    ("paths", speed.PATHS),
-]:
-    glue_table(key, bench.summary(*jobs))
-    glue_table(f"{key}_times", bench.times(*jobs))
-glue_table("other_times", bench.times(*speed.OTHERS, every_peer=True))
-glue_table("losses", bench.losses())
-glue_table("skipped", bench.skipped())
-glue_table("accuracy", bench.accuracy(*speed.DEFAULTS, *speed.EQUAL_RANGES, *speed.AGAINST_GLMNET))
-glue_table("passes", bench.passes())
-glue_table("growth", bench.by_shape("growth", "seconds", unit=1e-3))
-glue_table("memory", bench.by_shape("memory", "share"))
-glue_table("start", bench.start_up())
-glue_table("reports", bench.reports())
 glmnet = bench.races.query("job == 'default-lasso' and peer == 'glmnet'").error_ratio
 glue_values(glmnet_least=glmnet.min(), glmnet_most=glmnet.max())
 omp = bench.of("omp")
@@ -54,7 +33,12 @@ glue_values(versions=", ".join(f"{name} {v}" for name, v in bench.saved["version
 # The peers are glmnet's `cv.glmnet`, adelie's `cv_grpnet`, and the cross-validated estimators of scikit-learn and celer.
 # We fix only the five folds and `l1_ratio`, and each library chooses its own range of penalties.
 # They therefore do different amounts of work: adelie, for example, goes down only to a tenth of the largest penalty.
-#
+
+# %% tags=["remove-input"]
+glue_table("defaults", bench.summary(*speed.DEFAULTS))
+glue_figure("defaults_figure", speed.plot_ratios(bench.by_model(*speed.DEFAULTS)))
+
+# %% [markdown]
 # ```{glue:md} defaults
 # :format: myst
 # ```
@@ -71,7 +55,12 @@ glue_values(versions=", ".join(f"{name} {v}" for name, v in bench.saved["version
 #
 # In the second race, everyone solves the same problem, from $\alpha_{\max}$ down to a thousandth of it.
 # The peers solve 100 penalties, and we must prove our result over the whole range.
-#
+
+# %% tags=["remove-input"]
+glue_table("equal", bench.summary(*speed.EQUAL_RANGES))
+glue_figure("equal_figure", speed.plot_ratios(bench.by_model(*speed.EQUAL_RANGES)))
+
+# %% [markdown]
 # ```{glue:md} equal
 # :format: myst
 # ```
@@ -87,7 +76,11 @@ glue_values(versions=", ".join(f"{name} {v}" for name, v in bench.saved["version
 # The next models run on equal ranges too, but against glmnet alone.
 # The first three have `l1_ratio=1`.
 # In the last, we certify the Elastic Net with `l1_ratio_range=(0.1, 1)`, and glmnet tries seven evenly spaced ratios.
-#
+
+# %% tags=["remove-input"]
+glue_table("further", bench.summary(*speed.AGAINST_GLMNET))
+
+# %% [markdown]
 # ```{glue:md} further
 # :format: myst
 # ```
@@ -99,7 +92,11 @@ glue_values(versions=", ".join(f"{name} {v}" for name, v in bench.saved["version
 #
 # `omp_path` runs against scikit-learn alone, and both should end with the same residual.
 # With six digits saved, the largest relative difference between the two is {glue:text}`omp_difference:g`.
-#
+
+# %% tags=["remove-input"]
+glue_table("paths", bench.summary(*speed.PATHS))
+
+# %% [markdown]
 # ```{glue:md} paths
 # :format: myst
 # ```
@@ -107,7 +104,11 @@ glue_values(versions=", ".join(f"{name} {v}" for name, v in bench.saved["version
 # ## Where we lose
 #
 # This table lists every race that a peer won.
-#
+
+# %% tags=["remove-input"]
+glue_table("losses", bench.losses())
+
+# %% [markdown]
 # ```{glue:md} losses
 # :format: myst
 # ```
@@ -135,7 +136,11 @@ glue_values(versions=", ".join(f"{name} {v}" for name, v in bench.saved["version
 # The table therefore divides our cross-validation error by that of the fastest peer, on the same folds, and a value under 1 is in our favour.
 # The last two columns say how exactly the final model was solved.
 # They give its duality gap as a share of the empty model's objective, and are empty where that was not measured.
-#
+
+# %% tags=["remove-input"]
+glue_table("accuracy", bench.accuracy(*speed.DEFAULTS, *speed.EQUAL_RANGES, *speed.AGAINST_GLMNET))
+
+# %% [markdown]
 # ```{glue:md} accuracy
 # :format: myst
 # ```
@@ -147,7 +152,15 @@ glue_values(versions=", ".join(f"{name} {v}" for name, v in bench.saved["version
 # Against glmnet alone, the default Lasso's error is between {glue:text}`glmnet_least:.3f` and {glue:text}`glmnet_most:.3f` times the peer's.
 #
 # ## All the times
-#
+
+# %% tags=["remove-input"]
+glue_table("defaults_times", bench.times(*speed.DEFAULTS))
+glue_table("equal_times", bench.times(*speed.EQUAL_RANGES))
+glue_table("further_times", bench.times(*speed.AGAINST_GLMNET))
+glue_table("paths_times", bench.times(*speed.PATHS))
+glue_table("other_times", bench.times(*speed.OTHERS, every_peer=True))
+
+# %% [markdown]
 # ````{dropdown} Defaults against defaults
 # ```{glue:md} defaults_times
 # :format: myst
@@ -184,7 +197,11 @@ glue_values(versions=", ".join(f"{name} {v}" for name, v in bench.saved["version
 #
 # Not every job runs on every input, and each mean above covers only the inputs that its job ran on.
 # In particular, the race on equal ranges leaves out the largest inputs, where a full proof is most costly for us too.
-#
+
+# %% tags=["remove-input"]
+glue_table("skipped", bench.skipped())
+
+# %% [markdown]
 # ````{dropdown} Every input that a job skipped, and why
 # ```{glue:md} skipped
 # :format: myst
@@ -197,7 +214,11 @@ glue_values(versions=", ".join(f"{name} {v}" for name, v in bench.saved["version
 # We serve several likely steps with one pass.
 # The last column divides the time of the whole path by that of one plain product `y @ X`.
 # For the textbook method, that figure would be at least the number of steps.
-#
+
+# %% tags=["remove-input"]
+glue_table("passes", bench.passes())
+
+# %% [markdown]
 # ```{glue:md} passes
 # :format: myst
 # ```
@@ -209,13 +230,21 @@ glue_values(versions=", ".join(f"{name} {v}" for name, v in bench.saved["version
 #
 # These are default fits to independent Gaussian columns, on one thread.
 # The first table gives milliseconds for one shape, then for ten times the rows, and then for ten times the columns.
-#
+
+# %% tags=["remove-input"]
+glue_table("growth", bench.by_shape("growth", "seconds", unit=1e-3))
+
+# %% [markdown]
 # ```{glue:md} growth
 # :format: myst
 # ```
 #
 # The second table shows how far a fit raises the peak resident memory, as a multiple of the size of `X`.
-#
+
+# %% tags=["remove-input"]
+glue_table("memory", bench.by_shape("memory", "share"))
+
+# %% [markdown]
 # ```{glue:md} memory
 # :format: myst
 # ```
@@ -225,14 +254,22 @@ glue_values(versions=", ".join(f"{name} {v}" for name, v in bench.saved["version
 # Numba compiles each kernel the first time that it is needed, and keeps the result on disk.
 # The table gives the seconds that a new Python process needs to fit a table of 100 x 300, the first time ever and at any later time.
 # Its last column subtracts the time of importing scikit-learn from the later figure.
-#
+
+# %% tags=["remove-input"]
+glue_table("start", bench.start_up())
+
+# %% [markdown]
 # ```{glue:md} start
 # :format: myst
 # ```
 #
 # `stopwise analyze` reads a CSV file, fits each of its models on several splits, and writes a report.
 # Its time includes starting Python and a notebook, with the kernels already compiled.
-#
+
+# %% tags=["remove-input"]
+glue_table("reports", bench.reports())
+
+# %% [markdown]
 # ```{glue:md} reports
 # :format: myst
 # ```

@@ -130,7 +130,7 @@ def _directive(block: re.Match[str]) -> str:
     kind, name = block["kind"], block["title"]
     body = _DIRECTIVE.sub(_directive, block["body"]).strip()
     # A figure or a table shows under the cell that makes it.
-    if kind == "glue:md":
+    if kind == "glue:md" or (kind == "dropdown" and not body):
         return ""
     if kind == "glue:figure":
         label = re.search(r":name: (?:fig-)?(\S+)", block["options"])

@@ -84,6 +84,10 @@ class Benchmark:
         """Return the fastest peers' rows for some jobs."""
         return self.fastest[self.fastest["job"].isin(jobs)]
 
+    def by_model(self, *jobs: str) -> dict[str, pd.DataFrame]:
+        """Return those rows for the jobs of the Lasso, the Elastic Net and logistic regression."""
+        return dict(zip(["Lasso", "Elastic Net", "logistic"], map(self.of, jobs), strict=True))
+
     def summary(self, *jobs: str, threads: tuple[int, ...] = (1, 2)) -> list[Row]:
         """Return each job's geometric mean ratio and its worst one."""
         table: list[Row] = []
