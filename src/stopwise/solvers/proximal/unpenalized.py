@@ -14,6 +14,9 @@ _MOST_STEPS = 200
 _FLAT = 1e-13
 """A direction that keeps under this share of its curvature lies in the span of the others."""
 
+_KEPT = 0.01
+"""A direction that keeps this share of its curvature is orthogonal enough after one round."""
+
 _EXACT = 1e-18
 """A Newton step that is worth under this share of the loss changes nothing but rounding."""
 
@@ -50,10 +53,12 @@ def orthonormalise(columns: Columns, basis: Floats, curvature: Floats, frame: Fl
         before, after = 0.0, weighted_product(curvature, vector, vector)
         for i in range(len(vector)):  # with several classes, `after` is a difference that cancels
             before += abs(curvature[i]) * vector[i] * vector[i]
-        for b in range(2 * a):  # the second round removes what rounding left of the first
-            other = frame[b % a]
-            add_multiple(-weighted_product(curvature, other, vector), other, vector)
+        for _ in range(2 if a else 0):  # a second round removes what rounding left of the first
+            for b in range(a):
+                add_multiple(-weighted_product(curvature, frame[b], vector), frame[b], vector)
             after = weighted_product(curvature, vector, vector)
+            if after > _KEPT * before:
+                break
         inverse = 1.0 / np.sqrt(after) if after > _FLAT * before + 1e-100 else 0.0
         for i in range(len(vector)):
             vector[i] *= inverse
