@@ -116,6 +116,9 @@ glue_table("losses", bench.losses())
 # Under the defaults, our Lasso loses mostly to adelie, which stops at a tenth of the largest penalty.
 # That is less work, but it can miss the best penalty.
 #
+# When the classes are nearly separable, as in golub, the logistic error keeps falling, and we follow it down to a millionth of the largest penalty.
+# The peers stop much sooner, with a higher error.
+#
 # Equal ranges are hardest for us when the model at the smallest penalty has many hundreds of columns.
 # The peers stop there with a rough solution, but a certificate has to prove that this end of the range is not the best.
 # The exact Lasso also visits every kink, which is a penalty where a column enters or leaves.
@@ -123,6 +126,9 @@ glue_table("losses", bench.losses())
 # The Poisson model suffers most, because it solves large models almost exactly at that end.
 #
 # A range of `l1_ratio` needs hundreds of solves to cover both parameters, so it costs about as much as glmnet's seven paths.
+#
+# The multinomial race has three classes.
+# Part of each step grows with the cube of the number of classes, so with ten or more glmnet can be faster.
 #
 # `safe_path` gains least where a whole path takes a few milliseconds, since Python's overhead is then most of the time.
 # On a tall table, it and scikit-learn both spend their time on one Gram matrix.
