@@ -381,3 +381,23 @@ def test_one_of_three_classes_is_missing_from_a_fold_or_has_no_weight(base):
 def test_a_bad_range_of_ratios_is_named(base, ends):
     with pytest.raises(ValueError, match="l1_ratio"):
         SafeElasticNetCV(l1_ratio_range=ends).fit(*base[:2])
+
+
+@pytest.mark.parametrize("noise", [0.0, 1e-3])
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        SafeElasticNetCV(alpha_min_ratio=1e-4),
+        SafeElasticNetCV(alpha_min_ratio=1e-8),
+        SafePoissonCV(alpha_min_ratio=1e-6),
+        SafePoissonCV(alpha_min_ratio=1e-4, l1_ratio=1),
+    ],
+    ids=repr,
+)
+def test_a_deep_range_with_little_noise_is_certified(base, estimator, noise):
+    X, y, beta = base
+    y = (X @ beta + noise * (y - X @ beta)) / 5
+    y = np.exp(y) if isinstance(estimator, SafePoissonCV) else y
+    model = clone(estimator).fit(X[:, :40], y)
+    assert model.certified_
+    assert model.n_solves_ < 60

@@ -54,6 +54,9 @@ _LEAST_TAU, _MOST_TAU = 1e-13, 0.5
 _DRIFT, _CANCELLED = 4e-15, 1e-13
 """Rounding in a numerator, as shares of the training objective and of tau times the error."""
 
+_ROUNDING_SHARE = 0.5
+"""Rounding may take no more than this share of a node's slack."""
+
 _MOST_CACHED = 10
 """With more folds than this, their Gram matrices are not kept."""
 
@@ -75,6 +78,8 @@ class Node:
         The latest estimate of how fast the node's bound falls with tau.
     level, slack, bound : float
         The level and the slack for which tau was chosen, or 0 before that, and the node's bound.
+    rounding : float
+        About what rounding takes from its numerator: the allowance, and a gap that would not fall.
     polished : bool
         Whether it is solved as exactly as rounding allows.
     lender : Node
@@ -91,6 +96,7 @@ class Node:
     level: float = 0.0
     slack: float = 0.0
     bound: float = 0.0
+    rounding: float = 0.0
     polished: bool = False
     lender: "Node | None" = None
 
@@ -206,6 +212,8 @@ class Nodes:
             self._each(lambda g, p: g.augment(p, tau, _allowed(gap, p)), node.points)  # noqa: B023
             node.slack, node.bound = self.slack(node), self._own_bound(node)
             used = 1 - (node.bound - min(self.level, node.error - node.slack)) / (node.slack or 1.0)
+            # Rounding costs more as tau falls, so it must not pass for stiffness.
+            used -= node.rounding / (tau * (node.slack or 1.0))
             used = used if used < _WILD else _WILD
             # A large tau saturates, so the stiffness at a smaller one is greater still.
             factor = (
@@ -272,8 +280,7 @@ class Nodes:
     def _tau(self, node: Node) -> float:
         """The bound divides what rounding leaves of a gap by tau, so tau must not be too small."""
         slack = self.slack(node)
-        rounding = max(point.gap for point in node.points) if node.polished and slack else 0.0
-        least = max(rounding / (slack or 1.0), _LEAST_TAU)
+        least = max(node.rounding / (_ROUNDING_SHARE * slack) if slack else 0.0, _LEAST_TAU)
         return min(max(_USED * slack / node.stiffness, least), _MOST_TAU)
 
     def _plain_gap(self, node: Node) -> float:
@@ -295,6 +302,10 @@ class Nodes:
     def _solve(self, node: Node, gap: float, starts: Sequence[Start]) -> None:
         gaps = [_allowed(gap, point) for point in node.points] or [gap] * len(starts)
         node.points = self._each(lambda g, *rest: g.solve(node.penalty, *rest), gaps, starts)
+        stuck = [
+            point.gap for point, asked in zip(node.points, gaps, strict=True) if point.gap > asked
+        ]
+        node.rounding = _DRIFT * node.points[0].objective + max(stuck, default=0.0)
         node.lender = node.lender if not node.slack else None
         node.error, node.slack = sum(node.errors.tolist()) / len(self._task.folds), 0.0
         if 0 <= node.order < len(self.solved) and (
