@@ -16,10 +16,12 @@ from sklearn.model_selection import (
 )
 
 from stopwise import SafeElasticNetCV, SafeLassoCV, SafeLogisticCV, lasso_path
+from stopwise.datasets import load_golub
 from stopwise.solvers.homotopy import path as homotopy
 from stopwise.studies.reference.cv import reference_cv
 from stopwise.studies.reference.newton import newton_path
 from stopwise.tuning.cv import fit, folds
+from stopwise.tuning.cv.search import Search
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -253,3 +255,22 @@ def test_spent_budget_warns_once_and_keeps_a_true_bound(base, estimator, budget)
 def test_l1_logistic_is_certified(base):
     X, y = base[0], labels(base[1])
     assert_certificate(SafeLogisticCV(l1_ratio=1).fit(X, y), X, y, count=15)
+
+
+def test_a_falling_range_is_widened_before_its_edge_is_proved(monkeypatch):
+    golub = load_golub()
+    direct = SafeLogisticCV().fit(golub.X, golub.y)
+    monkeypatch.setattr(Search, "_widens_unproved", lambda *_: False)
+    stepwise = SafeLogisticCV().fit(golub.X, golub.y)
+    assert direct.certified_
+    assert direct.alpha_range_ == pytest.approx(stepwise.alpha_range_)
+    assert direct.cv_error_ == pytest.approx(stepwise.cv_error_, rel=0.01)
+    assert direct.n_solves_ < 0.8 * stepwise.n_solves_
+
+
+@pytest.mark.parametrize("max_solves", [2, 21, 25])
+def test_widening_keeps_to_the_budget(max_solves):
+    golub = load_golub()
+    with pytest.warns(ConvergenceWarning):
+        model = SafeLogisticCV(l1_ratio=[0.3, 0.5], max_solves=max_solves).fit(golub.X, golub.y)
+    assert model.n_solves_ <= max_solves

@@ -15,6 +15,9 @@ _WORTH_A_DECADE = 0.01
 _NEAR_ROUNDING = 1e-9
 """A decade under an error of this share of the empty model's, logarithms round too coarsely."""
 
+_STILL_FALLING, _LAST_STEP = 1.01, 2.0
+"""An error is still falling if it gained the first factor as the penalty fell by the second."""
+
 _RISEN = 1.02
 """A large problem is proved until its error is this factor over the best."""
 
@@ -59,6 +62,9 @@ class Search:
                 self._descend(i, budget)
             else:
                 self._extend(i, self._depth or FIRST_DEPTH, budget)
+        for i in range(len(self.curves)):
+            while self._depth is None and self._budget() and self._widens_unproved(self.curves[i]):
+                self._extend(i, max(self.curves[i].depth / 10, LAST_DEPTH), self._budget())
         winner = self._close()
         while (
             self._depth is None
@@ -147,6 +153,13 @@ class Search:
 
     def _at_edge(self, curve: Curve, point: Point) -> bool:
         return self._task.depth(point) <= curve.depth * (1 + 1e-9)
+
+    def _widens_unproved(self, curve: Curve) -> bool:
+        """Say whether to add a decade at once, since a proof at the edge would be wasted."""
+        if curve.is_exact or not self._pays_a_decade(curve):
+            return False
+        falls = curve.best().error * _STILL_FALLING < curve.best(_LAST_STEP * curve.depth).error
+        return falls or self._task.is_tall  # on a tall table, a needless decade costs little
 
     def _pays_a_decade(self, curve: Curve) -> bool:
         """Say whether the best point is at the edge, and the last decade gained more than 1%."""
