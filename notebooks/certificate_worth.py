@@ -126,7 +126,7 @@ glue_values(fixed_edge=str(fixed.at_edge_), widened_edge=str(widened.at_edge_))
 # Straight lines join the kinks, and the shading reaches down to the minimum of each quadratic piece.
 # ```
 #
-# The default range grows downwards by one decade at a time, as long as the best penalty is at its low end and the last decade lowered the error by more than 1%.
+# The default range grows downwards by one decade at a time, as long as the best penalty found is at its low end and the last decade lowered the error by more than 1%.
 # It never goes below $10^{-6} \alpha_{\max}$.
 # That rule is a heuristic: a curve with a minimum inside the range could fall again below the range.
 # The top of the range is the $\alpha_{\max}$ of the whole data set, although a fold's own $\alpha_{\max}$ can be larger.

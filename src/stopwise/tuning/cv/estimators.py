@@ -36,10 +36,10 @@ class SafeLassoCV(RegressorMixin, CertifiedCV):
         The seed of the default folds. It has no effect if ``cv`` is given.
     alpha_min_ratio : float or "auto", default "auto"
         The range runs from the least alpha with an empty model on the whole data down to this share
-        of it. ``"auto"`` starts at 1e-3, and adds a decade while the optimum is at the edge and the
-        last decade gained more than 1%, down to 1e-6. On a large table, ``"auto"`` proves the range
-        only until the error has clearly risen. It probes the rest with rough solves, and proves
-        on to any probe that comes near the best. A number is always proved in full.
+        of it. ``"auto"`` starts at 1e-3, and adds a decade while the best alpha found is at the
+        edge and the last decade gained over 1%, down to 1e-6. On a large table, ``"auto"`` proves
+        the range only until the error has clearly risen. It probes the rest with rough solves, and
+        proves on to any probe that comes near the best. A number is always proved in full.
     standardize : bool, default True
         Whether to scale the columns by their standard deviation within each training fold, or by
         their root mean square without an intercept. No result then depends on units. False gives
