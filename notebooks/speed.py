@@ -154,7 +154,7 @@ glue_table("accuracy", bench.accuracy(*speed.DEFAULTS, *speed.EQUAL_RANGES, *spe
 # A peer can report a lower error than our proven minimum, because an unfinished solve is a different model.
 # Under the defaults there is a second reason: the libraries scale the columns and the ridge term in different ways.
 # We and glmnet scale the columns again in each fold, while scikit-learn and celer use them as they are given.
-# That changes the model, and on a table with few rows and heavy tails, such as leukemia, the second way can predict much better.
+# That changes the model, and on the leukemia tables the second way gives the lower error.
 # Against glmnet alone, the default Lasso's error is between {glue:text}`glmnet_least:.3f` and {glue:text}`glmnet_most:.3f` times the peer's.
 #
 # ## All the times
