@@ -154,7 +154,7 @@ glue_table("accuracy", bench.accuracy(*speed.DEFAULTS, *speed.EQUAL_RANGES, *spe
 # A peer can report a lower error than our proven minimum, because an unfinished solve is a different model.
 # Under the defaults there is a second reason: the libraries scale the columns and the ridge term in different ways.
 # We and glmnet scale the columns again in each fold, while scikit-learn and celer use them as they are given.
-# That changes the model, and on the leukemia tables the second way gives the lower error.
+# That changes the model, and either way can give the lower error.
 # Against glmnet alone, the default Lasso's error is between {glue:text}`glmnet_least:.3f` and {glue:text}`glmnet_most:.3f` times the peer's.
 #
 # ## All the times
@@ -305,11 +305,18 @@ glue_table("reports", bench.reports())
 # It uses glmnet if R has it, and otherwise says that glmnet is left out.
 # It replaces `data/benchmark.json` and saves after each race, so `ARGS=--resume` continues an interrupted run.
 # `ARGS="--data FOLDER"` adds your own `.npz` tables, and `--jobs`, `--inputs` and `--threads` choose a part of the run.
-# Such a run is merged into the saved results, unless you add `--fresh`.
+# Such a run is merged into the saved results if they come from the same machine.
+# Otherwise, add `--fresh` to replace them, or `--out FILE` to write another file.
 #
 # ## Exercise
 #
-# Run `make bench ARGS="--jobs omp --threads 1"`, and then `stopwise run speed`.
+# Time `omp_path` on your machine:
+#
+# ```console
+# make bench ARGS="--jobs omp --threads 1 --out mine.json"
+# stopwise run speed -p results_file mine.json
+# ```
+#
 # Compare the table under "Paths" with the one here.
 # Why should the ratio of `omp_path` depend on the machine?
 #

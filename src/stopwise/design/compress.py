@@ -30,7 +30,7 @@ def compress(data: Data, blocks: Indices | None = None) -> tuple[Data, Indices]:
     Also return, for each new row, an old row of the same block. ``blocks`` counts from 0.
     """
     n, p = data.X.shape
-    if not is_tall(data, 1 if blocks is None else blocks.max() + 1):
+    if not is_tall(data, 1 if blocks is None else int(blocks.max()) + 1):
         return data, np.arange(n)
     blocks = np.zeros(n, dtype=np.intp) if blocks is None else blocks
     parts = []

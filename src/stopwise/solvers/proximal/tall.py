@@ -7,6 +7,7 @@ certify them. A poor Hessian costs steps and never accuracy, since the duality g
 """
 
 from collections.abc import Callable
+from functools import reduce
 
 import numpy as np
 from scipy import sparse
@@ -128,7 +129,9 @@ class TallSteps:
 
     def _renew(self, point: Solution, rows: Rows, sets: list[int]) -> None:
         """Give some sets the mean of their Hessians."""
-        curvature = sum(self._loss.curvature(rows, f, point.predictor[f]) for f in sets)
+        curvature = reduce(
+            np.add, (self._loss.curvature(rows, f, point.predictor[f]) for f in sets)
+        )
         mean = self._hessian(sets[0], curvature / rows.weights[sets].sum())
         for f, scales in zip(sets, self._stack.sets.scales[sets], strict=True):
             self._hessians[f] = mean * np.outer(scales, scales)

@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 from sklearn.base import BaseEstimator
 
 from stopwise import SafeLassoCV
-from stopwise._numeric import Floats
+from stopwise._numeric import Floats, Indices
 from stopwise.boosting.estimators import RULES, EarlyStoppedOMP
 from stopwise.boosting.path import omp_path
 from stopwise.boosting.rules import false_discovery, two_step
@@ -71,7 +71,7 @@ class Formula:
         return self.bold_if_tall and p < n - 1
 
 
-def _gains_and_peers(residuals: Floats, n: int) -> tuple[Floats, Floats]:
+def _gains_and_peers(residuals: Floats, n: int) -> tuple[Floats, Indices]:
     gains = -np.diff(np.log(residuals[: n - 1]))
     strengths = (n - 2 - np.arange(len(gains))) * gains
     return gains, np.tril(strengths <= 2 * strengths[:, None]).sum(axis=1)
