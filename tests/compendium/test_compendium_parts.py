@@ -162,14 +162,23 @@ def test_a_glued_figure_shows_in_jupyter_and_only_where_the_page_places_it(folde
     assert list(in_jupyter.cells[1].outputs[0].data) == ["image/png"]
 
 
-def test_two_works_of_one_year_are_told_apart_and_listed(tmp_path):
+def test_cited_works_are_named_and_listed(tmp_path):
     entries = [("a", "Ada", "First"), ("b", "Ada", "Second"), ("c", "Bo", "Third")]
     bib = "".join(f"@misc{{{k}, author={{{a}}}, title={{{t}}}, year=2000}}" for k, a, t in entries)
     text = "{cite:t}`b` and {cite:p}`b,c`"
     plain = PlainMarkdown(write(tmp_path, {"book/references.bib": bib, "book/one.md": text}))
-    assert plain(text, "one") == "Ada (2000b) and (Ada, 2000b; Bo, 2000)"
-    listed = "## References\n\n- Ada (2000b). *Second*.\n- Bo (2000). *Third*."
+    assert plain(text, "one") == "Ada (2000) and (Ada, 2000; Bo, 2000)"
+    listed = "## References\n\n- Ada (2000). *Second*.\n- Bo (2000). *Third*."
     assert plain.references("one") == listed
+
+
+def test_no_two_works_share_a_label():
+    """Works with the same authors and year need a letter after the year, as in 2018a."""
+    plain = PlainMarkdown(SOURCES)
+    keys = re.findall(r"^@\w+\{(\S+),", (SOURCES / "book/references.bib").read_text("utf-8"), re.M)
+    labels = [plain(f"{{cite:t}}`{key}`", "references") for key in keys]
+    assert labels
+    assert [label for label in labels if labels.count(label) > 1] == []
 
 
 def test_no_chapter_keeps_book_markup_in_jupyter():

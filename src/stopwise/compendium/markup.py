@@ -1,10 +1,8 @@
 """Read the book's markup, and rewrite it as the plain Markdown that JupyterLab shows."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from string import ascii_lowercase
 from typing import NamedTuple
 
 import jupytext
@@ -108,7 +106,7 @@ class PlainMarkdown:
 
 
 def _works(bibliography: Path) -> dict[str, _Work]:
-    """Read a bibliography. Works with the same authors and year get a letter after the year."""
+    """Read the works of a bibliography, by their keys."""
     works = {}
     for key, entry in parse_file(bibliography).entries.items():
         names = [
@@ -118,11 +116,6 @@ def _works(bibliography: Path) -> dict[str, _Work]:
         authors = f"{names[0]} et al." if len(names) > 2 else " and ".join(names)
         name = str(Text.from_latex(entry.fields.get("title", "")))
         works[key] = _Work(authors, entry.fields.get("year", "no date"), name)
-    counts = Counter((work.authors, work.year) for work in works.values())
-    letters = {label: iter(ascii_lowercase) for label, count in counts.items() if count > 1}
-    for key, work in works.items():
-        if (label := (work.authors, work.year)) in letters:
-            works[key] = work._replace(year=work.year + next(letters[label]))
     return works
 
 
