@@ -4,6 +4,7 @@ import re
 
 import pytest
 from nbformat import v4
+from pybtex.database import parse_file
 
 from stopwise import cli
 from stopwise._paths import SOURCES
@@ -175,7 +176,7 @@ def test_cited_works_are_named_and_listed(tmp_path):
 def test_no_two_works_share_a_label():
     """Works with the same authors and year need a letter after the year, as in 2018a."""
     plain = PlainMarkdown(SOURCES)
-    keys = re.findall(r"^@\w+\{(\S+),", (SOURCES / "book/references.bib").read_text("utf-8"), re.M)
+    keys = parse_file(SOURCES / "book/references.bib").entries
     labels = [plain(f"{{cite:t}}`{key}`", "references") for key in keys]
     assert labels
     assert [label for label in labels if labels.count(label) > 1] == []
