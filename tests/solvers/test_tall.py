@@ -35,8 +35,8 @@ def finished(monkeypatch):
     return outcomes
 
 
-def table(loss, kind="correlated"):
-    X, y = make(kind, 901, 17, 0)
+def table(loss, kind="correlated", seed=0):
+    X, y = make(kind, 901, 17, seed)
     return X, target(loss, y + X[:, 3:] @ (0.2 / X[:, 3:].std(axis=0)))
 
 
@@ -116,3 +116,15 @@ def test_a_huge_mean_is_left_to_the_centred_columns(loss, finished):
     X[:, 0] += 1e5
     assert ESTIMATORS[loss]().fit(X, y).certified_
     assert finished == []
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_rounding_of_a_large_mean_is_not_a_failure(loss, seed, finished):
+    X, y = table(loss, seed=seed)
+    X = standardized(X)
+    model = ESTIMATORS[loss](l1_ratio=1.0).fit(X + 500, y)
+    assert model.certified_
+    assert len(finished) > 10
+    assert all(finished)
+    coefs, _ = newton_path(X, y, [model.alpha_], l1_ratio=1.0, loss=loss)
+    np.testing.assert_allclose(model.coef_, coefs[0], atol=1e-6)

@@ -61,9 +61,15 @@ def is_tall(stack: Stack, loss: Loss) -> bool:
     n, p = X.shape
     if p not in _COLUMNS or n < _ROWS_A_COLUMN * p or stack.p > _MOST_COORDINATES:
         return False
-    return all(
-        np.all((np.abs(design.centre) <= _WORST_OFFSET * design.spread) | (design.norms == 0))
+    return _offset(stack) <= _WORST_OFFSET
+
+
+def _offset(stack: Stack) -> float:
+    """Return the largest ratio of a column's mean to its spread, among the columns that vary."""
+    return max(
+        np.max(np.abs(design.centre[varies]) / design.spread[varies], initial=0.0)
         for design in stack.designs
+        for varies in [design.norms > 0]
     )
 
 
@@ -76,6 +82,8 @@ class TallSteps:
         self._hessians = np.empty((len(norms), stack.p, stack.p))
         self._price = 1 + stack.p / _COLUMNS_A_STEP
         self._failures, self._poor_steps = 0, np.inf
+        # X is read without centring, so the rounding in a gap grows with the columns' means.
+        self._floor = LASSO_FLOOR * (1 + _offset(stack))
         length = stack.p + -stack.p % LINE
         self._root = DenseColumns(aligned(stack.p, length), np.arange(stack.p))
         self._scratch = Scratch.sized(stack.p, 0, length)
@@ -97,7 +105,7 @@ class TallSteps:
         point, totals, renewals = certified(start), rows.weights.sum(axis=1), 0
         for _ in range(_MOST_STEPS):
             objective = _objective(point, penalty)
-            floor = 0.0 if penalty.ridge else LASSO_FLOOR * objective
+            floor = 0.0 if penalty.ridge else self._floor * objective
             unfinished = np.flatnonzero(~(point.gap <= np.maximum(target, floor))).tolist()
             if not unfinished:
                 return point, True
