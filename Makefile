@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# For the benchmark's peers, two of which have no build for Python 3.15.
+PEER_PYTHON ?= python3.12
 VENV ?= .venv
 PROFILE ?= paper
 # Further options for `stopwise build`, such as ARGS="--jobs 2".
@@ -20,7 +22,7 @@ bench: $(READY) .peers/main/.ready .peers/adelie/.ready .peers/celer/.ready
 	$(BIN)/python benchmarks/run.py $(or $(ARGS),--fresh)
 
 .peers/%/.ready: benchmarks/requirements-%.txt
-	$(PYTHON) -m venv $(@D)
+	$(PEER_PYTHON) -m venv --clear $(@D)
 	$(@D)/bin/python -m pip install --disable-pip-version-check --quiet -r $<
 	touch $@
 
@@ -42,7 +44,7 @@ format: $(READY)
 venv: $(READY)
 
 $(READY): requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("stopwise needs Python 3.11 or later: name one with make PYTHON=python3.13")'
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 15) or sys.exit("stopwise needs Python 3.15 or later: name one with make PYTHON=python3.15")'
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --disable-pip-version-check --progress-bar off --quiet -r requirements.txt
 	$(BIN)/python -m pip install --disable-pip-version-check --quiet --no-deps --editable .
@@ -50,7 +52,7 @@ $(READY): requirements.txt pyproject.toml
 
 # Needs uv. Pins that still fit are kept; ARGS=--upgrade moves them.
 requirements:
-	uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --extra dev --extra dask \
+	uv pip compile pyproject.toml --quiet --universal --python-version 3.15 --extra dev --extra dask \
 		--no-annotate --custom-compile-command "make requirements" --output-file requirements.txt $(ARGS)
 
 clean:

@@ -22,6 +22,7 @@ PLANTED = {
     "compendium.upwards": "from stopwise.report import command",
     "report.upwards": "from stopwise import cli",
     "tuning.late": "def late():\n    import matplotlib.pyplot",
+    "losses.deferred": "lazy from stopwise.tuning import steps",
     "design.frames": "import pandas as pd",
     "without_a_layer": "",
 }

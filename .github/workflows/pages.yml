@@ -21,7 +21,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version: "3.15"
           cache: pip
       - run: make book PROFILE=paper
       - uses: actions/upload-pages-artifact@v4

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, ClassVar, TypeVar, cast
+from typing import Any, ClassVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,8 +22,6 @@ from stopwise.design.inputs import (
     refuse_non_finite,
 )
 
-_Fit = TypeVar("_Fit", bound=Callable[..., Any])
-
 # Parameters that older pickles lack, each with the value that gives the behaviour they had.
 _ADDED_PARAMETERS = {"random_state": 0, "link": "identity", "l1_ratio_range": None}
 
@@ -39,7 +37,7 @@ def _certificate_of_0_1_0(state: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def all_or_nothing(fit: _Fit) -> _Fit:
+def all_or_nothing[Fit: Callable[..., Any]](fit: Fit) -> Fit:
     """Make a failed or interrupted fit leave the estimator as it was."""
 
     @wraps(fit)
@@ -51,7 +49,7 @@ def all_or_nothing(fit: _Fit) -> _Fit:
             self.__dict__ = before
             raise
 
-    return cast(_Fit, guarded)
+    return cast(Fit, guarded)
 
 
 class LinearModel(BaseEstimator):

@@ -8,15 +8,13 @@ from functools import cache, partial, update_wrapper
 from hashlib import sha256
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core import event
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.extending import overload
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 _IMPORT = re.compile(r"^from (stopwise[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
@@ -38,9 +36,8 @@ class _Whole(JITCodeLibrary):
         module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
-        made = self._codegen._module_pass_manager()
-        manager, *builder = made if isinstance(made, tuple) else [made]  # Numba 0.61 has no builder
-        manager.run(self._final_module, *builder)
+        manager, builder = self._codegen._module_pass_manager()
+        manager.run(self._final_module, builder)
 
 
 class _Part(_Whole):
@@ -108,7 +105,7 @@ _NOTICE = _Notice()
 event.register("numba:compile", _NOTICE)
 
 
-def kernel(function: _Function) -> _Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile when Python first calls it, and keep the machine code on disk if there is a place."""
     # Numba names the cache file after the function, and notices changes in its own file alone.
     function.__qualname__ += f"_{_digest(function.__module__)}"
@@ -116,17 +113,17 @@ def kernel(function: _Function) -> _Function:
         compiled = numba.njit(cache=True, **_KERNEL)(function)
     except RuntimeError:  # no folder is writable
         compiled = numba.njit(**_KERNEL)(function)
-    return cast(_Function, update_wrapper(partial(compiled), inner(function)))
+    return cast(Function, update_wrapper(partial(compiled), inner(function)))
 
 
-def inner(function: _Function) -> _Function:
+def inner[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile as part of the kernels that call it. Called from Python, it runs as Python."""
     part = numba.njit(**_INNER)(function)
     vars(function).update(_part=part, _numba_type_=numba.typeof(part))
     return function
 
 
-def method(function: _Function) -> _Function:
+def method[Function: Callable[..., Any]](function: Function) -> Function:
     """Make ``function(record, ...)`` in a kernel run the NamedTuple's method of the same name.
 
     A kernel is then compiled for the kinds of record that it is given, and for no other. The

@@ -3,9 +3,6 @@
 import inspect
 import re
 from collections.abc import Callable
-from typing import TypeVar
-
-Class = TypeVar("Class", bound=type)
 
 _HEADING = re.compile(r"^(\w[\w ]*)\n-{3,}\n", re.MULTILINE)
 _ENTRY = re.compile(r"^(\w+(?:, \w+)*).*(?:\n .*)*", re.MULTILINE)
@@ -23,7 +20,7 @@ def entries(cls: type, heading: str) -> dict[str, str]:
     return {entry[1]: entry[0] for entry in _ENTRY.finditer(_split(cls)[1].get(heading, ""))}
 
 
-def documented_like(source: type) -> Callable[[Class], Class]:
+def documented_like[Class: type](source: type) -> Callable[[Class], Class]:
     """Add the parameters and attributes of ``source`` that a class does not describe itself."""
 
     def complete(cls: Class) -> Class:

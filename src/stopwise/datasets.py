@@ -51,7 +51,7 @@ class Dataset:
     def __repr__(self) -> str:
         return f"<Dataset {self.name}>"
 
-    def standardized(self) -> "Dataset":
+    def standardized(self) -> Dataset:
         """Return a copy whose columns have mean 0 and variance 1, with y as it was.
 
         A constant column becomes zero. This uses all rows, so it is not for hold-out studies.

@@ -27,7 +27,7 @@ class Penalty(NamedTuple):
     l1: float
     ridge: float
 
-    def times(self, alpha: float) -> "Penalty":
+    def times(self, alpha: float) -> Penalty:
         """Return the penalty at alpha, which may be infinite, if this is the one at 1."""
         alpha = min(float(alpha), _HUGE)
         return Penalty(alpha * self.l1, alpha * self.ridge)

@@ -28,7 +28,7 @@ It ran with these parameters:
 ```
 
 To repeat the run, download <a href="../{archive}">the source that made this book</a>.{repository}
-Then run these commands beside the file, with Python 3.11 to 3.13:
+Then run these commands beside the file, with Python 3.15:
 
 ```sh
 python3 -m zipfile -e {archive} .

@@ -37,7 +37,7 @@ _PROJECT = (
     "data/licenses/*GPL-[23]",
     "notebooks/parameters.yml",
 )
-_CODE = ("**/*.py", "*.pyi", "py.typed", "report/templates/report.html")
+_CODE = ("**/*.py", "py.typed", "report/templates/report.html")
 
 # A public host and a plain path, which leaves no room for a password, a token or markup.
 _PUBLIC_ADDRESS = re.compile(r"https://([a-z0-9-]+\.)+[a-z]{2,}(/[\w.~-]+)+/?", re.ASCII)

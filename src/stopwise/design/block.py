@@ -29,7 +29,7 @@ class Block:
         """Whether the columns are held as a CSR array."""
         return not isinstance(self.stored, np.ndarray)
 
-    def take(self, which: Indices | slice) -> "Block":
+    def take(self, which: Indices | slice) -> Block:
         """Return some of the columns."""
         return Block(self.stored[which], self.loadings[which], self.basis)
 
@@ -60,7 +60,7 @@ class Block:
         stored = self.stored.toarray() if self.is_sparse else self.stored
         return stored - self.loadings @ self.basis if len(self.basis) else stored
 
-    def gram(self, other: "Block") -> Floats:
+    def gram(self, other: Block) -> Floats:
         """Return inner products with another block of the same training rows."""
         products = self.stored @ other.stored.T
         if self.is_sparse:

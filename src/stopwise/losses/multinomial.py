@@ -22,8 +22,9 @@ from stopwise.losses.elementary import divergence, exp, log_near
 from stopwise.losses.logistic import Logistic
 
 
+# Numba reads the annotations at once, so the class defined below is quoted.
 @inner
-def _normalise(rows: "MultinomialRows", predictor: Floats, odds: Floats) -> None:
+def _normalise(rows: "MultinomialRows", predictor: Floats, odds: Floats) -> None:  # noqa: UP037
     """Write each row's largest predictor, the classes' odds against it, and the others' sum."""
     top, others, n = rows.top, rows.others, len(rows.top)
     for i in range(n):

@@ -5,25 +5,18 @@ A notebook hands a figure to `glue_figure`, and the numbers of its prose to `glu
 The three displays need only matplotlib, and the rest needs the ``book`` extra.
 """
 
-from importlib import import_module
-from typing import Any
-
 # Names are imported on first use, so that the displays work without the book's packages.
-_HOMES = {
-    "CVDisplay": "displays",
-    "METHODS": "style",
-    "PathDisplay": "displays",
-    "StoppingDisplay": "displays",
-    "glue_figure": "glue",
-    "glue_table": "glue",
-    "glue_values": "glue",
-    "new_figure": "style",
-}
+lazy from stopwise.plotting.displays import CVDisplay, PathDisplay, StoppingDisplay
+lazy from stopwise.plotting.glue import glue_figure, glue_table, glue_values
+lazy from stopwise.plotting.style import METHODS, new_figure
 
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__all__ = [
+    "METHODS",
+    "CVDisplay",
+    "PathDisplay",
+    "StoppingDisplay",
+    "glue_figure",
+    "glue_table",
+    "glue_values",
+    "new_figure",
+]

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
+lazy from matplotlib.axes import Axes
 
 from stopwise._numeric import Floats, Indices
 from stopwise.boosting.path import OMPPath
@@ -15,9 +16,6 @@ from stopwise.tuning.cv.estimators import SafePoissonCV
 from stopwise.tuning.cv.refit import InterpolatedPath
 from stopwise.tuning.exact_path import LassoPath
 from stopwise.tuning.safe_path import SafePath
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 Path = LassoPath | InterpolatedPath | SafePath | OMPPath | BoostingPath
 
@@ -44,9 +42,9 @@ _THRESHOLDS = {
 
 
 class _Display:
-    ax_: "Axes"
+    ax_: Axes
 
-    def plot(self, ax: "Axes | None" = None) -> Self:
+    def plot(self, ax: Axes | None = None) -> Self:
         """Draw on ``ax``, or on a new pyplot figure, and set ``ax_`` and ``figure_``."""
         if ax is None:
             try:
@@ -60,7 +58,7 @@ class _Display:
         self._draw(ax)
         return self
 
-    def _draw(self, ax: "Axes") -> None:
+    def _draw(self, ax: Axes) -> None:
         raise NotImplementedError
 
 
@@ -117,7 +115,7 @@ class CVDisplay(_Display):
     choices: tuple[float, ...] = ()
 
     @classmethod
-    def from_estimator(cls, estimator: Any, *, ax: "Axes | None" = None) -> Self:
+    def from_estimator(cls, estimator: Any, *, ax: Axes | None = None) -> Self:
         """Plot a fitted SafeLassoCV, SafeElasticNetCV, SafeLogisticCV or SafePoissonCV."""
         remedy = "Pass a SafeLassoCV, SafeElasticNetCV, SafeLogisticCV or SafePoissonCV."
         _require(estimator, "cv_paths_", remedy)
@@ -127,7 +125,7 @@ class CVDisplay(_Display):
             estimator.cv_paths_, *chosen, estimator.cv_surface_, label, _choices(estimator)
         ).plot(ax)
 
-    def _draw(self, ax: "Axes") -> None:
+    def _draw(self, ax: Axes) -> None:
         from stopwise.plotting.style import INK
         from stopwise.plotting.surface import draw_surface
 
@@ -144,7 +142,7 @@ class CVDisplay(_Display):
             ax.plot(self.alpha, self.paths[0].l1_ratio, "*", markerfacecolor="white", **star)
             ax.legend(frameon=False, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
 
-    def _draw_curves(self, ax: "Axes") -> None:
+    def _draw_curves(self, ax: Axes) -> None:
         from stopwise.plotting.style import METHODS
 
         alone = len(self.paths) == 1
@@ -173,7 +171,7 @@ class CVDisplay(_Display):
             ax.set_ylim(0, ceiling)
 
 
-def _draw_bars(ax: "Axes", path: CVPath, color: Any, label: str | None) -> None:
+def _draw_bars(ax: Axes, path: CVPath, color: Any, label: str | None) -> None:
     """Draw the standard errors of some solved points, evenly spread along the axis."""
     if path.standard_errors is None or np.isnan(path.standard_errors).all():
         return
@@ -190,7 +188,7 @@ def _choices(estimator: Any) -> tuple[float, ...]:
     return (estimator.alpha_min_, estimator.alpha_1se_) if known else ()
 
 
-def _mark_choices(ax: "Axes", choices: tuple[float, ...]) -> None:
+def _mark_choices(ax: Axes, choices: tuple[float, ...]) -> None:
     for alpha, (label, style) in reversed(list(zip(choices, _CHOICES.items(), strict=False))):
         _mark(ax, alpha, label, style)
 
@@ -241,7 +239,7 @@ class PathDisplay(_Display):
 
     @classmethod
     def from_path(
-        cls, path: Path, *, feature_names: Iterable[str] | None = None, ax: "Axes | None" = None
+        cls, path: Path, *, feature_names: Iterable[str] | None = None, ax: Axes | None = None
     ) -> Self:
         """Plot the result of ``lasso_path``, ``safe_path`` or ``omp_path``, or a ``path_``.
 
@@ -255,7 +253,7 @@ class PathDisplay(_Display):
         return cls(positions, places, coefs, names=names).plot(ax)
 
     @classmethod
-    def from_estimator(cls, estimator: Any, *, ax: "Axes | None" = None) -> Self:
+    def from_estimator(cls, estimator: Any, *, ax: Axes | None = None) -> Self:
         """Plot a fitted estimator's ``path_``, and mark the step or the penalty that it chose."""
         _require(estimator, "path_", "Refit it, or use from_path on the result of a path function.")
         chosen = estimator.alpha_ if hasattr(estimator, "alpha_") else _kept(estimator)
@@ -269,7 +267,7 @@ class PathDisplay(_Display):
             ]
         return cls(positions, columns, coefs, chosen, names, _choices(estimator)).plot(ax)
 
-    def _draw(self, ax: "Axes") -> None:
+    def _draw(self, ax: Axes) -> None:
         from stopwise.plotting.style import MUTED
 
         self.lines_ = ax.plot(self.positions, self.coefs, linewidth=0.6, color=MUTED, alpha=0.5)
@@ -319,13 +317,13 @@ def _tabulate(path: Path) -> tuple[Floats | Indices, Indices, Floats]:
     return alphas, used, np.array([path.coef(alpha).take(used) for alpha in alphas])
 
 
-def _step_axis(ax: "Axes", kept: float | None) -> None:
+def _step_axis(ax: Axes, kept: float | None) -> None:
     ax.set_xlabel("step $m$")
     ax.locator_params(axis="x", integer=True)
     _mark(ax, kept, f"kept: step {kept}")
 
 
-def _mark(ax: "Axes", position: float | None, label: str, style: str = ":") -> None:
+def _mark(ax: Axes, position: float | None, label: str, style: str = ":") -> None:
     from stopwise.plotting.style import MUTED
 
     if position is not None:
@@ -369,13 +367,13 @@ class StoppingDisplay(_Display):
     rule: str
 
     @classmethod
-    def from_estimator(cls, estimator: Any, *, ax: "Axes | None" = None) -> Self:
+    def from_estimator(cls, estimator: Any, *, ax: Axes | None = None) -> Self:
         """Plot a fitted EarlyStoppedBoosting, EarlyStoppedOMP or EarlyStoppedOMPClassifier."""
         _require(estimator, "thresholds_", "Pass an EarlyStoppedOMP or EarlyStoppedBoosting.")
         kept, rule = _kept(estimator), getattr(estimator, "rule", "leave-one-out")
         return cls(estimator.path_.residuals, estimator.thresholds_, kept, rule).plot(ax)
 
-    def _draw(self, ax: "Axes") -> None:
+    def _draw(self, ax: Axes) -> None:
         from stopwise.plotting.style import INK, METHODS
 
         is_default = self.rule == "false-discovery"

@@ -1,15 +1,14 @@
 """The two public functions. They import on use, so that naming them needs no report package."""
 
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from stopwise.report.frames import Source
-    from stopwise.report.result import Result
-    from stopwise.report.saved import SavedModel
+lazy from stopwise.report.frames import Source
+lazy from stopwise.report.result import Result, analyze_table
+lazy from stopwise.report.saved import SavedModel, read_model, warn_of
 
 
-def analyze(table: "Source", target: str, **options: Any) -> "Result":
+def analyze(table: Source, target: str, **options: Any) -> Result:
     """Fit and test the models on a table, as ``stopwise analyze`` does, and write no file.
 
     It needs the ``report`` extra. Whatever you should check comes as a ``UserWarning``.
@@ -37,15 +36,12 @@ def analyze(table: "Source", target: str, **options: Any) -> "Result":
     >>> result.summary["beats_baseline"], result.predict(frame[400:]).shape
     (True, (42, 1))
     """
-    from stopwise.report.result import analyze_table
-    from stopwise.report.saved import warn_of
-
     result = analyze_table(table, target, options)
     warn_of(result.summary["warnings"])
     return result
 
 
-def load_model(folder: str | PathLike[str]) -> "SavedModel":
+def load_model(folder: str | PathLike[str]) -> SavedModel:
     """Load the models that ``stopwise analyze`` saved in a folder.
 
     It needs the ``report`` extra. It reads ``model.json`` alone, and runs no code from it.
@@ -72,6 +68,4 @@ def load_model(folder: str | PathLike[str]) -> "SavedModel":
     >>> model.predict(frame[400:402], model="lasso").index.tolist()
     [400, 401]
     """
-    from stopwise.report.saved import read_model
-
     return read_model(folder)

@@ -33,7 +33,7 @@ def seal_notebook(path: Path) -> None:
 def _is_edited(path: Path) -> bool:
     try:
         notebook = nbformat.read(path, as_version=4)
-    except (ValueError, nbformat.ValidationError):
+    except ValueError, nbformat.ValidationError:
         return True
     return notebook.metadata.get(_DIGEST) != _digest(notebook)
 

@@ -5,14 +5,13 @@ from contextlib import contextmanager
 from os import PathLike, fspath
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeAlias
 
 import pandas as pd
 
 from stopwise.compendium.errors import CompendiumError
 from stopwise.report.notes import listing
 
-Source: TypeAlias = str | PathLike[str] | pd.DataFrame
+type Source = str | PathLike[str] | pd.DataFrame
 
 
 @contextmanager

@@ -212,7 +212,7 @@ def read_model(folder: str | PathLike[str]) -> SavedModel:
     try:
         record = json.loads(path.read_bytes())
         newer = record["version"] > FORMAT_VERSION
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise damaged from None
     if newer:
         raise CompendiumError(

@@ -114,9 +114,9 @@ class Trial:
     design: Design
     y: Floats
     noise_level: float
-    _estimates: dict["Estimator", float] = field(default_factory=dict, repr=False)
+    _estimates: dict[Estimator, float] = field(default_factory=dict, repr=False)
 
-    def estimate(self, estimator: "Estimator") -> float:
+    def estimate(self, estimator: Estimator) -> float:
         """Return an estimate of the noise level, which is computed once for all the rules."""
         if estimator not in self._estimates:
             self._estimates[estimator] = estimator(self)

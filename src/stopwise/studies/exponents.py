@@ -23,12 +23,12 @@ class Sweep:
     table: pd.DataFrame
     x: str
 
-    def only(self, *signals: Signal) -> "Sweep":
+    def only(self, *signals: Signal) -> Sweep:
         """Return the part of the sweep that has these signals."""
         labels = [signal.label for signal in signals]
         return Sweep(self.table[self.table["signal"].isin(labels)], self.x)
 
-    def with_theory(self, values: ArrayLike) -> "Sweep":
+    def with_theory(self, values: ArrayLike) -> Sweep:
         """Return the sweep with a rival's values in the place of both the rate and the balance."""
         return Sweep(self.table.assign(rate=values, balance=values), self.x)
 

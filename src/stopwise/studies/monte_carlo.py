@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,12 +17,11 @@ from tqdm import tqdm
 
 from stopwise.studies import SCHEDULER_VARIABLE, WORKERS_VARIABLE
 
-Setting = TypeVar("Setting")
 Row = Mapping[str, Any]
-Experiment = Callable[[Setting, np.random.Generator], Row | Sequence[Row]]
+type Experiment[Setting] = Callable[[Setting, np.random.Generator], Row | Sequence[Row]]
 
 
-def monte_carlo(
+def monte_carlo[Setting](
     experiment: Experiment[Setting],
     settings: Mapping[Any, Setting],
     *,
@@ -98,7 +97,7 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _call(
+def _call[Setting](
     experiment: Experiment[Setting], setting: Setting, stream: np.random.SeedSequence
 ) -> Sequence[Row]:
     with _thread_pools().limit(limits=1):

@@ -36,7 +36,7 @@ class Certificate:
     loss_gap: Callable[[float], float]
 
     @classmethod
-    def of(cls, solver: Solver, solution: Solution) -> "Certificate":
+    def of(cls, solver: Solver, solution: Solution) -> Certificate:
         """Keep what the bound needs of the solution of one training set."""
         curve = solver.loss.gap_along(solver.rows, solution.predictor[0], solution.residual[0])
         return cls(solution.alpha, float(solution.scale[0]), float(solution.penalty_gap[0]), curve)
@@ -55,7 +55,7 @@ class Certificate:
             inside, end = (middle, end) if self(middle) <= allowed(middle) else (inside, middle)
         return inside
 
-    def with_gap(self, gap: float) -> "Certificate":
+    def with_gap(self, gap: float) -> Certificate:
         """Return the certificate of a solution like this one, but solved to ``gap``."""
         return replace(self, scale=1.0, penalty_gap=gap)
 
@@ -86,7 +86,7 @@ def proven_error(
 ) -> float:
     """Bound the error of a grid, in decreasing order, over its whole range."""
     hints = [None] * len(certificates) if splits is None else splits
-    bounds = map(bound_between, certificates, certificates[1:], hints)
+    bounds = map(bound_between, certificates, certificates[1:], hints, strict=False)
     return max(bounds, default=certificates[0](certificates[0].alpha))
 
 

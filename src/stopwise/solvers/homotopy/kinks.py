@@ -66,7 +66,7 @@ class Active(NamedTuple):
     direction: Floats
 
     @classmethod
-    def starting(cls, size: int, columns: Indices, coefs: Floats) -> "Active":
+    def starting(cls, size: int, columns: Indices, coefs: Floats) -> Active:
         """Return these columns, in arrays that can hold a working set of this size."""
         active = cls(np.zeros(size, dtype=np.intp), *np.zeros((3, size + PADDING)))
         k = len(columns)
@@ -96,9 +96,7 @@ class Inactive(NamedTuple):
     cross: Floats
 
     @classmethod
-    def starting(
-        cls, size: int, columns: Indices, correlations: Floats, cross: Floats
-    ) -> "Inactive":
+    def starting(cls, size: int, columns: Indices, correlations: Floats, cross: Floats) -> Inactive:
         """Return these columns, in arrays that can hold a working set of this size."""
         all_correlations, slopes, barred = np.zeros((3, size + PADDING))
         inactive = cls(np.zeros(size, dtype=np.intp), all_correlations, slopes, barred, cross)

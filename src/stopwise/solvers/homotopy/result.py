@@ -39,7 +39,7 @@ class LassoPath:
     @classmethod
     def of(
         cls, alpha_max: float, stretches: list[Stretch], fixed: Floats, way_back: LinearMap
-    ) -> "LassoPath":
+    ) -> LassoPath:
         """Join consecutive stretches.
 
         :meta private:

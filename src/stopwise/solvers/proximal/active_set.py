@@ -56,7 +56,7 @@ class Pivots(NamedTuple):
     weighted: Floats
 
     @classmethod
-    def sized(cls, coordinates: int, most_active: int, n: int) -> "Pivots":
+    def sized(cls, coordinates: int, most_active: int, n: int) -> Pivots:
         """Return the arrays for so many coordinates and n rows."""
         factor = reserve(np.zeros((0, 0)), most_active, spare=0)
         active = np.zeros(coordinates, dtype=np.intp)

@@ -37,7 +37,7 @@ class Descent(NamedTuple):
     mix: Floats
 
     @classmethod
-    def sized(cls, coordinates: int, iterate: int) -> "Descent":
+    def sized(cls, coordinates: int, iterate: int) -> Descent:
         """Return the arrays for so many coordinates, and iterates of this length."""
         side = CYCLE + 4  # the factor's kernels read four rows at a time
         history, factor = aligned(CYCLE + 1, iterate), np.zeros((side, side))

@@ -24,12 +24,12 @@ class Memo(NamedTuple):
     size: Indices
 
     @classmethod
-    def empty(cls, count: int, p: int) -> "Memo":
+    def empty(cls, count: int, p: int) -> Memo:
         """Return so many memos for p columns, with no space yet."""
         members, slots, size = (np.zeros((count, width), dtype=np.intp) for width in (0, p, 1))
         return cls(np.empty((count, 0, 0)), members, slots, size)
 
-    def grown(self, capacity: int) -> "Memo":
+    def grown(self, capacity: int) -> Memo:
         """Return the same memos, with space for so many columns each."""
         gram = np.empty((len(self.size), capacity + 3, capacity))  # rows are written in fours
         members = np.zeros((len(self.size), capacity), dtype=np.intp)

@@ -89,7 +89,7 @@ class Scratch(NamedTuple):
     pivots: Pivots
 
     @classmethod
-    def sized(cls, size: int, q: int, n: int) -> "Scratch":
+    def sized(cls, size: int, q: int, n: int) -> Scratch:
         """Return the arrays for working sets of ``size`` columns, q free directions and n rows."""
         width = size + 4 + -(size + 4) % LINE
         w, trial, norms, correlations, scales, squares = aligned(6, width)

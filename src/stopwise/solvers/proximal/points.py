@@ -13,7 +13,7 @@ class Start:
     predictor: Floats
     correlations: Floats
 
-    def towards(self, other: "Start", t: float) -> "Start":
+    def towards(self, other: Start, t: float) -> Start:
         """Return the point a share t of the way to another."""
         return Start(
             self.coefs + t * (other.coefs - self.coefs),
@@ -47,7 +47,7 @@ class Solution(Start):
     penalty_gap: Floats
     gap: Floats
 
-    def extended(self, other: "Solution", alpha: float) -> Start:
+    def extended(self, other: Solution, alpha: float) -> Start:
         """Follow the line through two solutions to alpha, as the path is nearly linear."""
         span = other.alpha - self.alpha
         return self.towards(

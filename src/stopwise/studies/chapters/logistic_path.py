@@ -105,7 +105,7 @@ class Sizes:
     """The theorem's N for mean odds of 1."""
 
     @classmethod
-    def of(cls, problem: GridProblem, tols: Sequence[float], grid: str, step: str) -> "Sizes":
+    def of(cls, problem: GridProblem, tols: Sequence[float], grid: str, step: str) -> Sizes:
         """Lay the package's grid at each tolerance."""
         paths = [problem.path(tol, grid, step) for tol in tols]
         odds = np.array([mean_odds(problem, thinned(path)).max() for path in paths])

@@ -41,7 +41,7 @@ class ValidationSplit:
     @classmethod
     def split(
         cls, data: Dataset, *, seed: int, loss: str = "squared", fit_intercept: bool = True
-    ) -> "ValidationSplit":
+    ) -> ValidationSplit:
         """Hold out a fifth of the rows, and standardise by the others, for ``l1_ratio=0.5``.
 
         For the logistic loss, the label is whether y is above its training mean.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -13,9 +13,7 @@ from stopwise.penalty import Penalty
 from stopwise.solvers.proximal.columns import Pool
 from stopwise.solvers.proximal.ties import find_ties
 from stopwise.tuning.cv.folds import Fold, Workers
-
-if TYPE_CHECKING:
-    from stopwise.tuning.cv.nodes import Nodes
+lazy from stopwise.tuning.cv.nodes import Nodes
 
 _TALL = 8
 _LARGE = 1e8
@@ -191,7 +189,7 @@ class Curve(Protocol):
     """The factor by which a large problem's range is widened at a time."""
 
     @property
-    def nodes(self) -> "Nodes":
+    def nodes(self) -> Nodes:
         """What solves the folds at any penalty."""
 
     @property

@@ -94,5 +94,5 @@ def _contents(X: Matrix, rows: Indices) -> Iterator[bytes]:
         return ((X[i] + 0.0).tobytes() for i in rows)  # the sum turns -0.0 into 0.0
     part = sparse.csr_array(X[rows])
     part.eliminate_zeros()
-    spans = map(slice, part.indptr[:-1], part.indptr[1:])
+    spans = map(slice, part.indptr[:-1], part.indptr[1:], strict=True)
     return (part.indices[span].tobytes() + part.data[span].tobytes() for span in spans)

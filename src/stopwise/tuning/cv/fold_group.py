@@ -29,7 +29,7 @@ class Sparse:
     values: Floats
 
     @classmethod
-    def of(cls, coefs: Floats) -> "Sparse":
+    def of(cls, coefs: Floats) -> Sparse:
         """Drop the zeros of an array."""
         places = np.flatnonzero(coefs != 0)
         return cls(places, coefs.take(places))

@@ -98,7 +98,7 @@ class Node:
     bound: float = 0.0
     rounding: float = 0.0
     polished: bool = False
-    lender: "Node | None" = None
+    lender: Node | None = None
 
     @property
     def errors(self) -> Floats:
