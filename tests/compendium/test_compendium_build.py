@@ -205,7 +205,10 @@ def test_book_records_its_commit_and_a_named_file_but_no_folder(copy):
     commit = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
     assert stopwise(copy, "build", "-p", "table", str(table), "-p", "seed", "41") == 0
 
-    assert "quick -p table 'my table.csv' -p seed 41" in words(copy, "chapters/one.html")
+    # The command must work without the file, which the archive leaves out.
+    chapter = words(copy, "chapters/one.html")
+    assert "stopwise run one --profile quick -p seed 41 This page was made with data" in chapter
+    assert "add -p table 'my table.csv'" in chapter
     record = words(copy, "provenance.html")
     assert f"{commit}, with uncommitted changes" in record
     assert f"my table.csv {hashlib.sha256(b'1').hexdigest()}" in record

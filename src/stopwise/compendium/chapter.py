@@ -38,10 +38,16 @@ source .venv/bin/activate
 pip install -c requirements.txt -e ".[book]"
 {command}
 ```
-
+{absent}
 Next time you need only the last command, to which `-p KEY VALUE` adds a change of parameter.
 You can also {{download}}`download the notebook <{download}>` for JupyterLab in that environment.
 ````"""
+
+_ABSENT = """
+This page was made with data that the archive does not include, so that command can give other
+numbers. If you have the data, put it in that folder and add `{options}`.
+The downloaded notebook names the same data among its parameters.
+"""
 
 
 def parameters_of(notebook: NotebookNode) -> dict[str, Any]:
@@ -59,7 +65,8 @@ def page(
     notebook : NotebookNode
         The executed notebook.
     job : Job
-        What the profile alone would have run. The command passes any other value with ``-p``.
+        What the profile alone would have run. The command passes any other value with ``-p``,
+        but for files, which a reader may lack.
     profile : str
     download : str
         The path from the page to the notebook's `for_jupyter` copy.
@@ -67,11 +74,13 @@ def page(
         The address of the project's repository.
     """
     command = ["stopwise", "run", job.notebook.name, "--profile", profile]
+    file_options: list[str] = []
     for key, value in (job.values | parameters_of(notebook)).items():
         # Compared as JSON, in which the notebook has stored a tuple as a list.
         if json.dumps(value, sort_keys=True) != json.dumps(job.values[key], sort_keys=True):
+            options = file_options if any(named_files(value)) else command
             value = _without_folders(value)
-            command += ["-p", key, value if isinstance(value, str) else json.dumps(value)]
+            options += ["-p", key, value if isinstance(value, str) else json.dumps(value)]
 
     notebook = portable(notebook)
     show_glued(notebook, shown=False)
@@ -83,6 +92,7 @@ def page(
             box = _RERUN.format(
                 parameters=cell.source,
                 command=shlex.join(command),
+                absent=_ABSENT.format(options=shlex.join(file_options)) if file_options else "",
                 download=download,
                 archive=ARCHIVE,
                 folder=FOLDER,
