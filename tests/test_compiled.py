@@ -15,6 +15,7 @@ from numba.core import event
 import stopwise
 from stopwise import _compiled
 from stopwise._numeric import dot4, inner_product
+from stopwise.losses import LOSSES, loss_gap
 
 OUTER = """
 from stopwise._compiled import kernel
@@ -87,6 +88,21 @@ def test_kernels_count_no_references_and_inner_functions_get_no_machine_code():
     parts = [result.library for result in inner_product._part.overloads.values()]
     assert parts
     assert not any("x double>" in part.get_llvm_str() for part in parts)
+
+
+@pytest.mark.parametrize("loss", ["logistic", "poisson"])
+def test_a_loop_over_rows_is_left_with_no_call(loss):
+    """A call left in the loop keeps it from vectorising, which makes it four times as slow."""
+
+    def gap(rows, predictor):
+        return loss_gap(rows, 0, predictor, predictor, 1.0)
+
+    compiled = numba.njit(**_compiled._KERNEL)(gap)
+    compiled(LOSSES[loss].rows(np.ones((1, 8)), np.ones((1, 8))), np.zeros(8))
+    lines = compiled.inspect_llvm(compiled.signatures[0]).splitlines()
+    calls = [line for line in lines if " call " in line]
+    assert calls
+    assert [line for line in calls if "elementary" in line] == []
 
 
 @pytest.mark.parametrize("terminal", [True, False])

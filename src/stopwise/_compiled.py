@@ -116,11 +116,16 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     return cast(Function, update_wrapper(partial(compiled), inner(function)))
 
 
-def inner[Function: Callable[..., Any]](function: Function) -> Function:
+def inner[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     """Compile as part of the kernels that call it. Called from Python, it runs as Python."""
-    part = numba.njit(**_INNER)(function)
+    part = numba.njit(**_INNER, **options)(function)
     vars(function).update(_part=part, _numba_type_=numba.typeof(part))
     return function
+
+
+def elementwise[Function: Callable[..., Any]](function: Function) -> Function:
+    """Like `inner`, but always inlined: a loop that is left with a call cannot vectorise."""
+    return inner(function, forceinline=True)
 
 
 def method[Function: Callable[..., Any]](function: Function) -> Function:

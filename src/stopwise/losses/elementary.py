@@ -11,7 +11,7 @@ import numpy as np
 from numba import float64, int64
 from numba.extending import intrinsic
 
-from stopwise._compiled import inner
+from stopwise._compiled import elementwise
 
 WIDEST = 300.0
 """Exponents are cut to this size, so that products of two results stay normal numbers."""
@@ -39,7 +39,7 @@ def _bits(context: Any, number: Any) -> Any:
 _recast: Any = intrinsic(_bits)
 
 
-@inner
+@elementwise
 def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
     total = 0.0
     for coefficient in coefficients:
@@ -47,7 +47,7 @@ def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
     return total
 
 
-@inner
+@elementwise
 def exp(x: float) -> float:
     """Return the exponential of x, cut to ``WIDEST``."""
     x = WIDEST if x > WIDEST else -WIDEST if x < -WIDEST else x
@@ -55,7 +55,7 @@ def exp(x: float) -> float:
     return _polynomial(_EXP_SERIES, x - power * _LOG_2) * _recast((int(power) + _BIAS) << _MANTISSA)
 
 
-@inner
+@elementwise
 def log_near(x: float, excess: float) -> float:
     """Return the logarithm of a positive x. Near 1 it uses ``excess``, which is x - 1."""
     power = (_recast(x * _ROOT_2) >> _MANTISSA) - _BIAS
@@ -64,7 +64,7 @@ def log_near(x: float, excess: float) -> float:
     return power * _LOG_2 + ratio * _polynomial(_ATANH_SERIES, ratio * ratio)
 
 
-@inner
+@elementwise
 def divergence(mean: float, miss: float, exponent: float) -> float:
     """Return ``a log(a / mean) - a + mean`` for ``a = mean + miss``, which is never negative.
 
