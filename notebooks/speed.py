@@ -285,6 +285,7 @@ glue_table("reports", bench.reports())
 # The results are dated {glue:text}`dates`.
 # They come from a virtual machine that shares its host, where the time of one job can vary by a third from minute to minute.
 # Its processor is {glue:text}`processor`, with {glue:text}`cores` cores, under {glue:text}`system`, Python {glue:text}`python` and {glue:text}`blas`.
+# The ratios depend on the processor, so yours may differ.
 # The peers that are written for Python run on an older one, because adelie and celer have no build for ours.
 # The versions are {glue:text}`versions`.
 #
