@@ -125,7 +125,7 @@ glue_table("losses", bench.losses())
 # A model of $k$ columns takes about $k$ kinks to reach, and each costs $k^2$ operations, even if `X` is sparse.
 # The Poisson model suffers most, because it solves large models almost exactly at that end.
 #
-# A range of `l1_ratio` needs hundreds of solves to cover both parameters, so it costs about as much as glmnet's seven paths.
+# A range of `l1_ratio` needs hundreds of solves to cover both parameters, so it often takes longer than glmnet's seven paths.
 #
 # The multinomial race has three classes.
 # Part of each step grows with the cube of the number of classes, so with ten or more glmnet can be faster.
